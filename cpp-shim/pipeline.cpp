@@ -1,0 +1,103 @@
+#include "api/pipeline.h"
+#include "support.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+
+using namespace llvm;
+
+RVTTI_EXPOSE(tuningOf, PassBuilder, PTO)
+RVTTI_EXPOSE(functionPassesOf, FunctionPassManager, Passes)
+RVTTI_EXPOSE(modulePassesOf, ModulePassManager, Passes)
+
+struct RvttiPassList {
+  FunctionPassManager *functions;
+  ModulePassManager *modules;
+};
+
+namespace {
+
+RvttiCallbacks rust;
+
+bool callRust(const RvttiPass &pass, Function &function, FunctionAnalysisManager &analyses) {
+  return pass.run_on_function(pass.data, pass.pipeline, wrap(&function), rvtti::wrap(analyses));
+}
+
+bool callRust(const RvttiPass &pass, Module &module, ModuleAnalysisManager &analyses) {
+  auto &inner = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  return pass.run_on_module(pass.data, pass.pipeline, wrap(&module), rvtti::wrap(inner));
+}
+
+// Implements the pass concept itself, because LLVM's own wrapper takes the name from a C++ type.
+template <typename Unit> struct RustPass final : detail::PassConcept<Unit, AnalysisManager<Unit>> {
+  RvttiPass pass;
+
+  explicit RustPass(RvttiPass pass) : pass(pass) {}
+  PreservedAnalyses run(Unit &unit, AnalysisManager<Unit> &analyses) override {
+    return callRust(pass, unit, analyses) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+  void printPipeline(raw_ostream &out, function_ref<StringRef(StringRef)>) override {
+    out << name();
+  }
+  StringRef name() const override { return rvtti::unwrap(pass.name); }
+  bool isRequired() const override { return false; }
+};
+
+RvttiPassList listOf(FunctionPassManager &passes) { return {&passes, nullptr}; }
+RvttiPassList listOf(ModulePassManager &passes) { return {nullptr, &passes}; }
+
+auto extensionAt(RvttiPoint point, PassBuilder &builder) {
+  return [point, &builder](auto &passes, OptimizationLevel level, auto... phase) {
+    // Hosts set the tuning options after they have loaded plugins.
+    const PipelineTuningOptions &tuning = tuningOf(builder);
+    bool beforeLink = (... || (phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+                               phase == ThinOrFullLTOPhase::FullLTOPreLink));
+    RvttiPassList list = listOf(passes);
+    rust.extend(point,
+                {level.getSpeedupLevel(), level.getSizeLevel(), beforeLink, tuning.SLPVectorization,
+                 tuning.LoopVectorization},
+                &list);
+  };
+}
+
+template <typename Manager>
+bool parsePass(StringRef name, Manager &passes, ArrayRef<PassBuilder::PipelineElement>) {
+  RvttiPassList list = listOf(passes);
+  return rust.parse(rvtti::wrap(name), &list);
+}
+
+void registerCallbacks(PassBuilder &builder) {
+  builder.registerPipelineEarlySimplificationEPCallback(
+      extensionAt(RvttiEarlySimplification, builder));
+  builder.registerVectorizerStartEPCallback(extensionAt(RvttiVectorizerStart, builder));
+  builder.registerOptimizerLastEPCallback(extensionAt(RvttiOptimizerLast, builder));
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(extensionAt(RvttiFullLtoEarly, builder));
+  builder.registerFullLinkTimeOptimizationLastEPCallback(extensionAt(RvttiFullLtoLast, builder));
+  builder.registerPipelineParsingCallback(parsePass<FunctionPassManager>);
+  builder.registerPipelineParsingCallback(parsePass<ModulePassManager>);
+}
+
+} // namespace
+
+static_assert(sizeof(RvttiPluginInfo) == sizeof(PassPluginLibraryInfo));
+
+RvttiPluginInfo rvtti_plugin_info(const char *version, RvttiCallbacks callbacks) {
+  rust = callbacks;
+  return {LLVM_PLUGIN_API_VERSION, "rvtti", version,
+          reinterpret_cast<const void *>(registerCallbacks), nullptr};
+}
+
+bool rvtti_add_pass(RvttiPassList *list, RvttiPass pass) {
+  if (pass.run_on_module) {
+    if (list->modules)
+      modulePassesOf(*list->modules).push_back(std::make_unique<RustPass<Module>>(pass));
+    return list->modules;
+  }
+  FunctionPassManager adapted;
+  functionPassesOf(list->functions ? *list->functions : adapted)
+      .push_back(std::make_unique<RustPass<Function>>(pass));
+  if (list->modules)
+    list->modules->addPass(createModuleToFunctionPassAdaptor(std::move(adapted)));
+  return true;
+}

@@ -1,0 +1,1 @@
+//! Empty: depending on this crate makes its build script link libLLVM.

@@ -1,0 +1,18 @@
+//! Handles to LLVM IR. See HANDLE in the crate's documentation.
+
+mod builder;
+mod function;
+mod instruction;
+mod module;
+mod types;
+mod value;
+
+pub use builder::Builder;
+pub use function::{Block, Function};
+pub use llvm_sys::{
+    LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
+    LLVMTypeKind as TypeKind,
+};
+pub use module::{Context, Module};
+pub use types::Type;
+pub use value::Value;

@@ -1,0 +1,10 @@
+//! rvtti: a pass plugin that makes a stock LLVM generate faster code.
+#![forbid(unsafe_code)]
+
+#[cfg(test)]
+use rvtti_link_llvm as _;
+
+mod passes;
+mod pipeline;
+
+rvtti_ffi::export_plugin!(pipeline::Rvtti);
