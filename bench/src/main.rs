@@ -1,0 +1,68 @@
+//! Builds the same sources with stock clang, gcc and clang plus the plugin, compares their
+//! outputs and prints their times. `docs/benchmarks.md` is the manual.
+
+mod cache;
+mod codecs;
+mod command;
+mod cpu;
+mod kernels;
+mod measure;
+mod options;
+mod progress;
+mod report;
+mod toolchain;
+mod variant;
+
+use anyhow::{Result, bail, ensure};
+use clap::Parser;
+
+use measure::Job;
+use options::{Options, Suite};
+use toolchain::Toolchain;
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let toolchain = Toolchain::new(&options)?;
+    println!("{toolchain}");
+
+    let mut job_count = 0;
+    let mut mismatches = Vec::new();
+    for &suite in &options.suites {
+        let jobs = build(suite, &options, &toolchain)?;
+        if jobs.is_empty() {
+            continue;
+        }
+        let outcomes = measure::run(suite, &jobs, &options)?;
+        if !options.check {
+            println!("{}", report::table(suite, &outcomes));
+        }
+        job_count += jobs.len();
+        mismatches.extend(outcomes.iter().flat_map(measure::Outcome::mismatches));
+    }
+
+    ensure!(
+        job_count > 0,
+        "no job in the chosen suites has `{}` in its name",
+        options.filters.join("` or `")
+    );
+    if !mismatches.is_empty() {
+        let hint = if options.flags.contains("-ffp-contract=off") {
+            ""
+        } else {
+            "\nWithout -ffp-contract=off, gcc and the intrinsics may round differently: \
+             see --no-gcc and --no-simd."
+        };
+        bail!("outputs differ\n{}{hint}", mismatches.join("\n"));
+    }
+    println!("All builds gave identical output ({job_count} checked).");
+    Ok(())
+}
+
+fn build(suite: Suite, options: &Options, toolchain: &Toolchain) -> Result<Vec<Job>> {
+    match suite {
+        Suite::Codecs => codecs::build(options, toolchain),
+        Suite::Kernels | Suite::Blocks | Suite::Holdout => {
+            kernels::build(suite, options, toolchain)
+        }
+    }
+}
