@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/Signals.h>
 
 using namespace llvm;
 
@@ -67,7 +68,18 @@ bool parsePass(StringRef name, Manager &passes, ArrayRef<PassBuilder::PipelineEl
   return rust.parse(rvtti::wrap(name), &list);
 }
 
+// Not one of LLVM's fatal errors: clang takes those for a crash, and asks for a bug report.
+void start() {
+  StringRef error = rvtti::unwrap(rust.start());
+  if (error.empty())
+    return;
+  errs() << ("error: rvtti: " + error + "\n").str();
+  sys::RunInterruptHandlers(); // Removes the unfinished output.
+  std::_Exit(1);
+}
+
 void registerCallbacks(PassBuilder &builder) {
+  start();
   builder.registerPipelineEarlySimplificationEPCallback(
       extensionAt(RvttiEarlySimplification, builder));
   builder.registerVectorizerStartEPCallback(extensionAt(RvttiVectorizerStart, builder));

@@ -33,6 +33,8 @@ typedef struct {
 } RvttiPass;
 
 typedef struct {
+  // Reads the settings; gives the reason to stop the compile, or empty text.
+  RvttiText (*start)(void);
   // Adds the passes that belong at one point of a default pipeline.
   void (*extend)(RvttiPoint, RvttiPipeline, RvttiPassList *);
   // Adds the pass of this name; false if there is none.

@@ -10,6 +10,7 @@
 mod macros;
 
 pub mod ir;
+pub mod option;
 pub mod pass;
 pub mod remark;
 mod text;

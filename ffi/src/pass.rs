@@ -1,6 +1,7 @@
 //! The plugin's entry point, and how Rust passes join LLVM's pipelines. No panic crosses back.
 
 use crate::ir::{Function, Module};
+use crate::option::HostOption;
 use crate::remark::Remarks;
 use crate::shim;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
@@ -88,6 +89,10 @@ pub trait Plugin {
     const VERSION: &'static str;
     /// Every pass, in the order in which those at one point run.
     const PASSES: &'static [Pass];
+    /// The options to add to the host's command line.
+    const OPTIONS: &'static [HostOption];
+    /// Runs after the host has parsed its command line. An error stops the compile.
+    fn start() -> Result<(), &'static str>;
     /// Whether default pipelines run `pass` at all.
     fn is_enabled(pass: &Pass, pipeline: Pipeline) -> bool;
 }
@@ -106,7 +111,12 @@ macro_rules! export_plugin {
 
 #[doc(hidden)]
 pub fn plugin_info<P: Plugin>() -> PluginInfo {
-    let callbacks = shim::RvttiCallbacks { extend: Some(extend::<P>), parse: Some(parse::<P>) };
+    P::OPTIONS.iter().for_each(HostOption::register);
+    let callbacks = shim::RvttiCallbacks {
+        start: Some(start::<P>),
+        extend: Some(extend::<P>),
+        parse: Some(parse::<P>),
+    };
     let version = format!("{}\0", P::VERSION).leak();
     // SAFETY: the version is terminated and never freed.
     unsafe { shim::rvtti_plugin_info(version.as_ptr().cast(), callbacks) }
@@ -115,6 +125,10 @@ pub fn plugin_info<P: Plugin>() -> PluginInfo {
 /// Runs `body`, and gives `fallback` if it panics. Every entry from LLVM goes through here.
 pub(crate) fn contain<T>(fallback: T, body: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or(fallback)
+}
+
+extern "C" fn start<P: Plugin>() -> shim::RvttiText {
+    contain(Err("internal error while starting"), P::start).err().unwrap_or_default().into()
 }
 
 extern "C" fn extend<P: Plugin>(

@@ -12,6 +12,13 @@ impl From<&str> for RvttiText {
 impl RvttiText {
     /// # Safety
     /// As for [`borrow`].
+    pub(crate) unsafe fn as_bytes<'a>(self) -> &'a [u8] {
+        // SAFETY: passed on to the caller.
+        unsafe { slice(self.data.cast(), self.size) }
+    }
+
+    /// # Safety
+    /// As for [`borrow`].
     pub(crate) unsafe fn as_str<'a>(self) -> &'a str {
         // SAFETY: passed on to the caller.
         unsafe { borrow(self.data, self.size) }
@@ -23,9 +30,15 @@ impl RvttiText {
 /// # Safety
 /// `data` is null or points to `size` bytes that outlive `'a`.
 pub(crate) unsafe fn borrow<'a>(data: *const c_char, size: usize) -> &'a str {
-    if data.is_null() {
-        return "";
-    }
     // SAFETY: promised by the caller.
-    str::from_utf8(unsafe { std::slice::from_raw_parts(data.cast(), size) }).unwrap_or("")
+    str::from_utf8(unsafe { slice(data.cast(), size) }).unwrap_or("")
+}
+
+/// Borrows one of LLVM's arrays, whose pointer may be null when it is empty.
+///
+/// # Safety
+/// `data` is null or points to `size` elements that outlive `'a`.
+pub(crate) unsafe fn slice<'a, T>(data: *const T, size: usize) -> &'a [T] {
+    // SAFETY: promised by the caller.
+    if data.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(data, size) } }
 }

@@ -4,7 +4,9 @@
 #[cfg(test)]
 use rvtti_link_llvm as _;
 
+mod names;
 mod passes;
 mod pipeline;
+mod settings;
 
 rvtti_ffi::export_plugin!(pipeline::Rvtti);

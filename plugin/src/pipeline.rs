@@ -1,5 +1,7 @@
 //! What runs where.
 
+use crate::settings::{self, Settings};
+use rvtti_ffi::option::HostOption;
 use rvtti_ffi::pass::{Pass, Pipeline, Plugin};
 
 /// The plugin as LLVM sees it.
@@ -8,8 +10,13 @@ pub struct Rvtti;
 impl Plugin for Rvtti {
     const VERSION: &'static str = env!("CARGO_PKG_VERSION");
     const PASSES: &'static [Pass] = crate::passes::ALL;
+    const OPTIONS: &'static [HostOption] = settings::OPTIONS;
 
-    fn is_enabled(_: &Pass, pipeline: Pipeline) -> bool {
-        pipeline.speed_level >= 2
+    fn start() -> Result<(), &'static str> {
+        Settings::check().map(drop)
+    }
+
+    fn is_enabled(pass: &Pass, pipeline: Pipeline) -> bool {
+        pipeline.speed_level >= 2 && Settings::get().passes.includes(pass.name())
     }
 }
