@@ -20,6 +20,7 @@ config.test_source_root = str(tests)
 config.test_exec_root = str(target / "lit")
 config.environment["PATH"] = os.pathsep.join([llvm_bin, os.environ["PATH"]])
 config.substitutions += [
+    ("%same-output", f"python3 '{tests}/Inputs/same_output.py' '--plugin={plugin}'"),
     ("%plugin", f"'{plugin}'"),
     ("%clang", f"clang '-fpass-plugin={plugin}'"),
     ("%opt", f"opt '-load-pass-plugin={plugin}'"),

@@ -9,6 +9,7 @@
 #[macro_use]
 mod macros;
 
+pub mod cpu_features;
 pub mod ir;
 pub mod option;
 pub mod pass;

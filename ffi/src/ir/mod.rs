@@ -2,6 +2,7 @@
 
 mod builder;
 mod function;
+mod global;
 mod instruction;
 mod module;
 mod types;
