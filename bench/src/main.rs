@@ -61,7 +61,7 @@ fn main() -> Result<()> {
 fn build(suite: Suite, options: &Options, toolchain: &Toolchain) -> Result<Vec<Job>> {
     match suite {
         Suite::Codecs => codecs::build(options, toolchain),
-        Suite::Kernels | Suite::Blocks | Suite::Holdout => {
+        Suite::Kernels | Suite::Blocks | Suite::Holdout | Suite::Passes => {
             kernels::build(suite, options, toolchain)
         }
     }

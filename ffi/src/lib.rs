@@ -9,6 +9,7 @@
 #[macro_use]
 mod macros;
 
+mod access;
 pub mod cpu_features;
 pub mod ir;
 pub mod option;

@@ -40,6 +40,11 @@ impl<'ir> Function<'ir> {
         })
     }
 
+    /// The instructions, block by block.
+    pub fn instructions(self) -> impl Iterator<Item = Value<'ir>> {
+        self.blocks().flat_map(Block::instructions)
+    }
+
     /// Whether the function has a keyword attribute, such as `optsize`.
     pub fn has_attribute(self, name: &str) -> bool {
         let kind = llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));

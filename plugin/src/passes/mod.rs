@@ -1,8 +1,20 @@
 //! One module a pass. Each plans first and edits the IR last.
 
 mod fmv_bypass;
+mod memcpy_pad;
 
-use rvtti_ffi::pass::Pass;
+use rvtti_ffi::ir::Function;
+use rvtti_ffi::pass::{Pass, Pipeline, Point};
 
 /// Every pass, in the order in which those at one extension point run.
-pub const ALL: &[Pass] = &[fmv_bypass::PASS];
+pub const ALL: &[Pass] = &[fmv_bypass::PASS, memcpy_pad::PASS];
+
+/// The place for passes whose work later optimization would undo or misread.
+fn last_before_codegen(point: Point, pipeline: Pipeline) -> bool {
+    point == Point::FullLtoLast || point == Point::OptimizerLast && !pipeline.before_link
+}
+
+/// False under `-Os`, `-Oz` and sanitizers.
+fn may_grow_and_reshape_accesses(function: Function) -> bool {
+    !function.optimizes_for_size() && !function.is_sanitized()
+}

@@ -77,7 +77,7 @@ impl<'ir> Dispatch<'ir> {
 
     /// Makes the resolver return `copy` in place of `version`.
     pub fn substitute(&self, version: Function<'ir>, copy: Function<'ir>) {
-        for instruction in self.resolver.blocks().flat_map(|block| block.instructions()) {
+        for instruction in self.resolver.instructions() {
             for index in 0..instruction.operand_count() {
                 if instruction.operand(index) == version.as_value() {
                     instruction.set_operand(index, copy.as_value());

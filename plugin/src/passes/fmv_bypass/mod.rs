@@ -130,7 +130,7 @@ fn ifunc_calls(caller: Function) -> Vec<IfuncCall> {
         let ifunc = names().last().filter(|last| last.resolver().is_some())?;
         Some(IfuncCall { at, ifunc, is_interposable: names().any(Value::is_interposable) })
     };
-    caller.blocks().flat_map(|block| block.instructions()).filter_map(as_ifunc_call).collect()
+    caller.instructions().filter_map(as_ifunc_call).collect()
 }
 
 fn bind<'ir>(caller: Function<'ir>, bindings: &Bindings<'ir>, context: &PassContext) -> bool {

@@ -1,0 +1,4 @@
+#include "short_copies.h"
+void copy_random(char *to, const char *from, const unsigned char *lengths, int count) {
+  copy_all(to, from, lengths, count);
+}
