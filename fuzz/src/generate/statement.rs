@@ -1,0 +1,291 @@
+//! What a lane does: stores, branches, reductions and the loop idioms.
+
+use super::idioms::{self, Growth};
+use super::nest::Trips;
+use super::types::{Expr, I16, I32, I64, INTEGERS, Type, U8, U16, U32, U64};
+use super::{Generator, Make};
+
+impl Generator {
+    /// One statement, and perhaps two more.
+    pub fn statements(&mut self, may_branch: bool) -> String {
+        self.scope(|this| {
+            for chance in [100, 22, 8] {
+                this.part(|this| {
+                    if chance == 100 || this.choices.percent(chance) {
+                        this.part(|this| this.statement(may_branch));
+                    }
+                });
+            }
+        })
+    }
+
+    fn statement(&mut self, may_branch: bool) {
+        let flat = self.shape.rows == Trips::Constant(1) && self.shape.members == 1;
+        let idiom = if flat && self.shape.columns == Trips::RunTime { 10 } else { 1 };
+        self.choices.weighted::<Make<()>>(&[
+            (40, Self::store),
+            (12 + idiom, Self::reduction),
+            (6 * usize::from(may_branch), Self::branch),
+            (2, Self::shared_value),
+            (idiom, Self::search),
+            (idiom, Self::compaction),
+            (idiom, Self::extremum),
+            (idiom, Self::running_sum),
+            (1, Self::recurrence),
+            (1, Self::swap),
+            (2, Self::block_copy),
+            (
+                20 * usize::from(self.buffers.iter().all(|buffer| buffer.members > 1)),
+                Self::by_value,
+            ),
+        ])(self);
+    }
+
+    /// A value to store in a `ty`, often scaled and clipped to fit.
+    fn value_for(&mut self, ty: Type) -> Expr {
+        let depth = self.choices.weighted(&[(1, 0), (5, 1), (4, 2), (1, 3)]);
+        let mut value = self.expression(ty.is_float(), depth);
+        for (chance, growth, spellings) in
+            [(20, Growth::Adds, idioms::SCALINGS), (35, Growth::Clips, idioms::CLIPS)]
+        {
+            value = self.part(|this| {
+                let narrows = this.choices.percent(chance) && ty.bits < 32 && value.bits > ty.bits;
+                if narrows { this.apply(growth, spellings, &[value]) } else { value }
+            });
+        }
+        value
+    }
+
+    /// A value of the kind that `a` holds, mostly just its element.
+    fn input(&mut self) -> Expr {
+        self.part(|this| match this.choices.percent(35) {
+            false => this.element(1, "y", "x", "m"),
+            true => this.expression(this.buffers[1].ty.is_float(), 1),
+        })
+    }
+
+    fn store(&mut self) {
+        let to = self.part(Self::destination);
+        let value = self.value_for(to.ty);
+        let bitwise = usize::from(!to.ty.is_float());
+        let operator = self.choices.weighted(&[(16, "="), (2, "+="), (1, "-="), (bitwise, "^=")]);
+        self.emit(format!("{to} {operator} {value};"));
+    }
+
+    fn shared_value(&mut self) {
+        let value = self.value_for(self.buffers[0].ty);
+        let value = self.name(value);
+        self.values.push(value);
+        self.part(Self::store);
+        self.part(Self::store);
+    }
+
+    fn branch(&mut self) {
+        let mut condition = self.condition();
+        if self.choices.percent(25) {
+            condition =
+                format!("{condition} {} {}", self.choices.pick(&["&&", "||"]), self.condition());
+        }
+        let taken = self.statements(false);
+        let other = if self.choices.percent(35) {
+            format!(" else {{\n{}}}", self.statements(false))
+        } else {
+            String::new()
+        };
+        self.emit(format!("if ({condition}) {{\n{taken}}}{other}"));
+    }
+
+    /// Declares a variable that lives across lanes and is part of the result.
+    fn carried(&mut self, stem: &str, ty: Type, start: &str) -> Expr {
+        let variable = Expr::new(self.fresh(stem), ty, ty.bits);
+        self.prologue.push(format!("{ty} {variable} = {start};"));
+        self.results.push(variable.clone());
+        variable
+    }
+
+    fn accumulator(&mut self, term: &Expr) -> Expr {
+        let signed = if term.bits < 24 { 8 } else { 0 };
+        let ty = self.choices.weighted(&[
+            (6, U32),
+            (signed, I32),
+            (1, U64),
+            (1, I64),
+            (1, U16),
+            (1, I16),
+            (1, U8),
+        ]);
+        let start = self.choices.weighted(&[(6, "0"), (1, "c"), (1, "1"), (1, "-0.0f")]);
+        self.carried("sum", if term.ty.is_float() { term.ty } else { ty }, start)
+    }
+
+    fn reduction(&mut self) {
+        let float = self.buffers[1].ty.is_float();
+        let depth = self.choices.weighted(&[(4, 0), (2, 1), (1, 2)]);
+        let operands = [self.expression(float, depth), self.expression(float, 0)];
+        let term =
+            match self.choices.weighted(&[(4, 0), (3, 1), (3 * usize::from(!float), 2), (1, 3)]) {
+                0 => operands[0].clone(),
+                1 => self.apply(Growth::Multiplies, idioms::PRODUCT, &operands),
+                2 => self.apply(Growth::Adds, idioms::DISTANCES, &operands),
+                _ => self.apply(Growth::Multiplies, &["($a - $b) * ($a - $b)"], &operands),
+            };
+        let term = self.name(term);
+        let sum = self.accumulator(&term);
+        let bitwise = usize::from(!float);
+        let update = self.choices.weighted(&[
+            (16, format!("+= {term}")),
+            (1, format!("-= {term}")),
+            (2, format!("= {term} > {sum} ? {term} : {sum}")),
+            (2, format!("= {term} < {sum} ? {term} : {sum}")),
+            (bitwise, format!("^= {term}")),
+            (bitwise, format!("|= {term}")),
+            (bitwise, format!("&= {term}")),
+            (bitwise, format!("|= (u64){term} << 8 * (x & 7)")),
+            (bitwise, format!("|= (u32)({term} > 0) << (x & 31)")),
+        ]);
+        self.emit(format!("{sum} {update};"));
+        if self.choices.percent(15) && float == self.buffers[0].ty.is_float() {
+            self.row_end += &format!("{} = {sum};\n{sum} = 0;\n", self.element(0, "0", "y", "0"));
+        }
+    }
+
+    fn search(&mut self) {
+        let condition = self.condition();
+        let start = self.choices.pick(&["-1", "w"]);
+        let found = self.carried("found", I64, start);
+        let flat = self.shape.rows == Trips::Constant(1);
+        let index =
+            self.choices.weighted(&[(6, if flat { "x" } else { "x + 1000 * y" }), (1, "1")]);
+        self.emit(format!("if ({condition}) {{\n{found} = {index};\ngoto done;\n}}"));
+    }
+
+    fn compaction(&mut self) {
+        let ty = self.choices.pick(&[I32, U64, U32]);
+        let count = self.carried("count", ty, "0");
+        let (condition, value) = (self.condition(), self.input());
+        let (packed, lane) =
+            (self.element(0, "0", &count.text, "m"), self.element(0, "y", "x", "m"));
+        let value = self.convert(value, packed.ty.is_float());
+        let unpacked = Some(self.element(2, "0", &count.text, "m"))
+            .filter(|from| from.ty.is_float() == lane.ty.is_float());
+        let unpacked = unpacked.unwrap_or_else(|| count.cast(I32));
+        let text = self.choices.weighted(&[
+            (4, format!("if ({condition}) {{\n{packed} = {value};\n{count}++;\n}}")),
+            (1, format!("{packed} = {value};\n{count} += {condition};")),
+            (1, format!("if ({condition}) {{\n{lane} = {unpacked};\n{count}++;\n}}")),
+        ]);
+        self.emit(text);
+    }
+
+    /// The index of the first or last minimum or maximum.
+    fn extremum(&mut self) {
+        let value = self.input();
+        let value = self.name(value);
+        let first = self.element(1, "0", "0", "0").text;
+        let from_first = usize::from(value.ty.is_float() == self.buffers[1].ty.is_float());
+        let start = self.choices.weighted(&[(1, "c"), (3 * from_first, &first), (1, "127")]);
+        let best = self.carried("best", value.ty, start);
+        if !self.choices.percent(30) {
+            self.results.pop();
+        }
+        let (ty, start) = (self.choices.pick(&[I32, I64, U64]), self.choices.pick(&["0", "-1"]));
+        let at = self.carried("at", ty, start);
+        let relation = self.choices.pick(&["<", ">", "<=", ">="]);
+        self.emit(format!("if ({value} {relation} {best}) {{\n{best} = {value};\n{at} = x;\n}}"));
+    }
+
+    fn running_sum(&mut self) {
+        let term = self.input();
+        let sum = self.accumulator(&term);
+        self.emit(format!("{sum} += {term};"));
+        if self.choices.percent(35) {
+            let to = self.destination();
+            let value = self.convert(sum, to.ty.is_float());
+            self.emit(format!("{to} = {value};"));
+        } else {
+            let outer = self.accumulator(&sum);
+            self.emit(format!("{outer} += {sum};"));
+        }
+    }
+
+    /// Uses the value of the lane before.
+    fn recurrence(&mut self) {
+        let value = self.input();
+        let value = self.name(value);
+        let previous = self.carried("previous", value.ty, "c");
+        self.values.extend([Expr { bits: value.bits, ..previous.clone() }, value.clone()]);
+        self.part(Self::store);
+        self.emit(format!("{previous} = {value};"));
+    }
+
+    /// An exchange, such as a transposition in place.
+    fn swap(&mut self) {
+        let (left, right) = (self.element(0, "y", "x", "m"), self.load(0));
+        let transposed = self.element(0, "x", "y", "m");
+        let (guard, right) = self.choices.pick(&[("", right), ("if (x > y) ", transposed)]);
+        self.emit(format!(
+            "{guard}{{\n{} kept = {left};\n{left} = {right};\n{right} = kept;\n}}",
+            left.ty
+        ));
+    }
+
+    /// A short `memmove` or `memset`, or a copy from an initialized local array.
+    fn block_copy(&mut self) {
+        let (to, from) = (self.element(0, "y", "4 * x", "0"), self.element(1, "y", "x", "0"));
+        if to.ty.is_float() || from.ty.is_float() {
+            return self.store();
+        }
+        let length = 1 + self.choices.below(40);
+        let size = self.choices.pick(&[
+            length.to_string(),
+            "(c & 7)".into(),
+            "(e & 15) + 1".into(),
+            "(c & 31)".into(),
+        ]);
+        let (text, ty) = (self.fresh("text"), self.choices.weighted(&INTEGERS));
+        let entries: Vec<_> = (0..length).map(|index| (index * 37 % 101 + 1).to_string()).collect();
+        let entries = entries.join(", ");
+        let text = self.choices.pick(&[
+            format!("__builtin_memmove(WRITES(&{to}, {size}), READS(&{from}, {size}), {size});"),
+            format!("__builtin_memset(WRITES(&{to}, {size}), e, {size});"),
+            format!("{ty} {text}[] = {{{entries}}};\n{text}[(u32)c % {length}] = e;\n{to} = {text}[(u32){from} % {length}];"),
+        ]);
+        self.emit(text);
+    }
+
+    /// Whole structs through an inlined function, which calling conventions turn into vectors.
+    fn by_value(&mut self) {
+        let (members, function) = (self.shape.members, self.fresh("combine"));
+        let [d, a, b] = [0, 1, 2].map(|buffer| self.item_type(buffer));
+        let float = self.buffers[0].ty.is_float();
+        let body = self.scope(|this| {
+            let (growth, spelling) = this.choices.pick(&[
+                (Growth::Adds, "$a + $b"),
+                (Growth::Multiplies, "$a * $b - $c * $d"),
+                (Growth::Multiplies, "$a * $b + $c * $d"),
+            ]);
+            for member in 0..members {
+                let operands = [1, 2, 1, 2].map(|buffer| {
+                    let from = (member + this.choices.below(members)) % members;
+                    let (ty, bits) = (this.buffers[buffer].ty, this.buffers[buffer].bits);
+                    this.convert(
+                        Expr::new(format!("{}.v[{from}]", ["p", "q"][buffer - 1]), ty, bits),
+                        float,
+                    )
+                });
+                let flipped = if this.choices.percent(30) {
+                    spelling.replace('-', "+")
+                } else {
+                    spelling.to_owned()
+                };
+                let value = this.apply(growth, &[&flipped], &operands);
+                this.emit(format!("r.v[{member}] = {value};"));
+            }
+        });
+        self.helpers += &format!(
+            "static inline {d} {function}({a} p, {b} q) {{\n{d} r;\n{body}return r;\n}}\n"
+        );
+        let [to, p, q] = [0, 1, 2].map(|buffer| self.item(buffer, "y", "x"));
+        self.emit(format!("*WRITES(&{to}, sizeof *d) = {function}(*READS(&{p}, sizeof *a), *READS(&{q}, sizeof *b));"));
+    }
+}
