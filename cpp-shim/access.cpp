@@ -1,10 +1,14 @@
 #include "api/access.h"
 #include "support.h"
 
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/LazyValueInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
@@ -62,4 +66,31 @@ uint64_t rvtti_stack_object_size(LLVMValueRef value) {
 
 void rvtti_set_allocated_type(LLVMValueRef alloca, LLVMTypeRef type) {
   unwrap<AllocaInst>(alloca)->setAllocatedType(unwrap(type));
+}
+
+bool rvtti_can_move_past(RvttiAnalyses *analyses, LLVMValueRef access, LLVMValueRef other) {
+  auto *moved = unwrap<Instruction>(access), *passed = unwrap<Instruction>(other);
+  auto &aliases = rvtti::unwrap(analyses).getResult<AAManager>(*moved->getFunction());
+  ModRefInfo effect = aliases.getModRefInfo(passed, MemoryLocation::get(moved));
+  if (isa<LoadInst>(moved))
+    return !isModSet(effect);
+  return isNoModRef(effect) && isGuaranteedToTransferExecutionToSuccessor(passed);
+}
+
+int64_t rvtti_byte_swap_cost(RvttiAnalyses *analyses, LLVMValueRef function, LLVMTypeRef type) {
+  IntrinsicCostAttributes swap(Intrinsic::bswap, unwrap(type), ArrayRef<Type *>(unwrap(type)));
+  InstructionCost cost = targetOf(analyses, function)
+                             .getIntrinsicInstrCost(swap, TargetTransformInfo::TCK_RecipThroughput);
+  return cost.isValid() ? cost.getValue() : INT64_MAX;
+}
+
+LLVMBasicBlockRef rvtti_loop_header(RvttiAnalyses *analyses, LLVMBasicBlockRef block) {
+  auto &loops = rvtti::unwrap(analyses).getResult<LoopAnalysis>(*unwrap(block)->getParent());
+  Loop *loop = loops.getLoopFor(unwrap(block));
+  return loop ? wrap(loop->getHeader()) : nullptr;
+}
+
+void rvtti_sweep(LLVMValueRef *values, size_t count) {
+  SmallVector<WeakTrackingVH> dead(unwrap(values), unwrap(values) + count);
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(dead);
 }

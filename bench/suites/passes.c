@@ -17,3 +17,4 @@ JOB(copy_random, void(P, P, P, int), bytes, 1, copy_random(O, A, B, LENGTHS));
 JOB(fill_steady, void(P, P, int), steady_lengths, 4, fill_steady(O, B, 1024));
 JOB(fill_random, void(P, P, int), bytes, 1, fill_random(O, B, LENGTHS));
 JOB(move_odd, void(P, P, int), bytes, 16, move_odd(O, A, 256));
+JOB(big_endian_records, void(P, P, int), bytes, 8, big_endian_records(O, A, 256));

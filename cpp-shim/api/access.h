@@ -20,3 +20,15 @@ RVTTI_API void rvtti_set_argument_alignment(LLVMValueRef call, unsigned index, u
 // The size of an ordinary `alloca` in the entry block; 0 for any other value.
 RVTTI_API uint64_t rvtti_stack_object_size(LLVMValueRef);
 RVTTI_API void rvtti_set_allocated_type(LLVMValueRef alloca, LLVMTypeRef);
+
+// Whether a load or store does the same when it is moved past `other`.
+RVTTI_API bool rvtti_can_move_past(RvttiAnalyses *, LLVMValueRef access, LLVMValueRef other);
+
+// The cost of reversing the bytes of an integer, where a simple instruction costs 1.
+RVTTI_API int64_t rvtti_byte_swap_cost(RvttiAnalyses *, LLVMValueRef function, LLVMTypeRef);
+
+// The header of the innermost loop around a block, or null.
+RVTTI_API LLVMBasicBlockRef rvtti_loop_header(RvttiAnalyses *, LLVMBasicBlockRef);
+
+// Deletes those of the values that are unused and have no effect, and what only they used.
+RVTTI_API void rvtti_sweep(LLVMValueRef *values, size_t count);

@@ -1,6 +1,6 @@
 //! What the target's loads and stores can do, stack objects, and the arguments of copies.
 
-use crate::ir::{Builder, Function, Type, TypeKind, Value};
+use crate::ir::{Block, Builder, Function, Type, TypeKind, Value};
 use crate::pass::PassContext;
 use crate::shim;
 use llvm_sys::core::*;
@@ -23,6 +23,23 @@ impl PassContext {
         if function.has_attribute("noimplicitfloat") { 0 } else { u64::from(bits / 8) }
     }
 
+    /// Whether a load or store does the same when it is moved past `other`.
+    pub fn can_move_past(&self, access: Value, other: Value) -> bool {
+        assert!(access.is_simple_access());
+        llvm!(shim::rvtti_can_move_past(self.analyses, access.0, other.instruction()))
+    }
+
+    /// The cost of reversing this many bytes of an integer, where a simple instruction costs 1.
+    pub fn byte_swap_cost(&self, function: Function, bytes: u32) -> i64 {
+        let ty = function.module().context().int(8 * bytes);
+        llvm!(shim::rvtti_byte_swap_cost(self.analyses, function.0, ty.0))
+    }
+
+    /// The header of the innermost loop around `block`. Ask before changing any branch.
+    pub fn loop_header<'ir>(&self, block: Block<'ir>) -> Option<Block<'ir>> {
+        Block::non_null(llvm!(shim::rvtti_loop_header(self.analyses, block.0)))
+    }
+
     /// What an integer of at most 64 bits can be where `at` runs. Ask before editing the function.
     pub fn unsigned_bounds(&self, value: Value, at: Value) -> RangeInclusive<u64> {
         assert!(value.ty().int_bits().is_some_and(|bits| bits <= 64));
@@ -40,6 +57,27 @@ impl<'ir> Function<'ir> {
     }
 }
 
+impl<'ir> Builder<'ir> {
+    /// An integer with its bytes in reverse order.
+    pub fn byte_swap(&self, mut value: Value<'ir>, function: Function<'ir>) -> Value<'ir> {
+        assert!(value.ty().int_bits().is_some_and(|bits| bits % 16 == 0));
+        let (name, mut ty) = ("llvm.bswap", value.ty().0);
+        // SAFETY: HANDLE; the intrinsic has one overloaded type and one argument.
+        Value::new(unsafe {
+            let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
+            let callee = LLVMGetIntrinsicDeclaration(function.module().0, id, &mut ty, 1);
+            LLVMBuildCall2(
+                self.0,
+                LLVMGlobalGetValueType(callee),
+                callee,
+                &mut value.0,
+                1,
+                c"".as_ptr(),
+            )
+        })
+    }
+}
+
 impl<'ir> Type<'ir> {
     /// An array of this element type.
     pub fn array(self, length: u64) -> Self {
@@ -54,6 +92,13 @@ impl<'ir> Type<'ir> {
 }
 
 impl<'ir> Value<'ir> {
+    /// Deletes those of `values` that are unused and have no effect, and what only they used.
+    /// Their handles must not be used again.
+    pub fn sweep(mut values: Vec<Self>) {
+        // SAFETY: HANDLE; a handle is a transparent wrapper.
+        unsafe { shim::rvtti_sweep(values.as_mut_ptr().cast(), values.len()) }
+    }
+
     /// The alignment that this call promises for a pointer argument.
     pub fn argument_alignment(self, index: usize) -> u64 {
         llvm!(shim::rvtti_argument_alignment(self.checked(LLVMIsACallInst), index as u32))

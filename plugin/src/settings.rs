@@ -27,7 +27,8 @@ static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(Settings::re
 
 impl Settings {
     fn read() -> Result<Self, String> {
-        let pass_names: Vec<_> = crate::passes::ALL.iter().map(|pass| pass.name()).collect();
+        let mut pass_names: Vec<_> = crate::passes::ALL.iter().map(|pass| pass.name()).collect();
+        pass_names.dedup();
         Ok(Self {
             passes: read(&PASSES, |text| PassChoice::parse(&text.to_string_lossy(), &pass_names))?,
         })

@@ -1,13 +1,16 @@
 //! One module a pass. Each plans first and edits the IR last.
 
+mod dead_code;
 mod fmv_bypass;
 mod memcpy_pad;
+mod merge_access;
 
 use rvtti_ffi::ir::Function;
 use rvtti_ffi::pass::{Pass, Pipeline, Point};
 
 /// Every pass, in the order in which those at one extension point run.
-pub const ALL: &[Pass] = &[fmv_bypass::PASS, memcpy_pad::PASS];
+pub const ALL: &[Pass] =
+    &[fmv_bypass::PASS, merge_access::PASS, merge_access::BEFORE_VECTORIZERS, memcpy_pad::PASS];
 
 /// The place for passes whose work later optimization would undo or misread.
 fn last_before_codegen(point: Point, pipeline: Pipeline) -> bool {
