@@ -1,4 +1,4 @@
-//! Builds the codec suite: cargo builds a driver of `codecs/`, and with it the codec's C, using
+//! Builds the packages: cargo builds a driver of `codecs/`, and with it the codec's C, using
 //! the variant's compiler. The driver is then copied out, so all variants share one cargo
 //! directory and the Rust dependencies are built once.
 
@@ -11,8 +11,8 @@ use anyhow::{Context, Result};
 
 use crate::cache::{self, Key};
 use crate::measure::{Build, Job};
-use crate::options::Options;
-use crate::toolchain::{self, Compiler, Toolchain, source_path, target_path};
+use crate::options::{Options, Suite};
+use crate::toolchain::{self, Compile, Compiler, Toolchain, source_path, target_path};
 use crate::variant::Variant;
 use crate::{command, progress};
 
@@ -55,10 +55,16 @@ const CODECS: [Codec; 3] = [
     },
 ];
 
-/// Builds every variant of the codecs that have a selected job.
-pub fn build(options: &Options, toolchain: &Toolchain) -> Result<Vec<Job>> {
+/// Ordinary code, built as its packages come.
+const LIBRARIES: [Codec; 2] = [
+    Codec { name: "sqlite", plain: NONE, simd: NONE },
+    Codec { name: "zstd", plain: NONE, simd: NONE },
+];
+
+/// Builds every variant of the suite's packages that have a selected job.
+pub fn build(suite: Suite, options: &Options, toolchain: &Toolchain) -> Result<Vec<Job>> {
     let mut jobs = Vec::new();
-    for codec in &CODECS {
+    for codec in if suite == Suite::Codecs { &CODECS[..] } else { &LIBRARIES } {
         let mut names = ["encode", "decode"].map(|job| format!("{}-{job}", codec.name)).to_vec();
         names.retain(|name| options.selects(name));
         if names.is_empty() {
@@ -66,7 +72,7 @@ pub fn build(options: &Options, toolchain: &Toolchain) -> Result<Vec<Job>> {
         }
         let mut builds = Vec::new();
         for (&variant, compiler) in &toolchain.c {
-            let build = codec.build(variant, compiler, &toolchain.directory);
+            let build = codec.build(variant, compiler, &toolchain.directory_of(suite));
             builds.push(build.with_context(|| format!("cannot build {} ({variant})", codec.name))?);
         }
         jobs.extend(names.into_iter().map(|name| Job { name, builds: builds.clone() }));
@@ -78,7 +84,7 @@ impl Codec {
     fn build(&self, variant: Variant, compiler: &Compiler, directory: &Path) -> Result<Build> {
         let switches = if variant == Variant::Simd { &self.simd } else { &self.plain };
         let compiler = compiler.with_flags(switches.flags.iter().copied());
-        let program = directory.join(format!("codecs/{}/{variant}", self.name));
+        let program = directory.join(format!("{}/{variant}", self.name));
         cache::refresh(&program, Key::of((&compiler, switches, driver_key()?)), || {
             progress::show(format_args!("compiling {} ({variant})", self.name));
             if variant == Variant::Simd {
@@ -87,8 +93,7 @@ impl Codec {
             }
             self.run_cargo(&compiler, switches, &program)
         })?;
-        let compile_seconds = toolchain::compile_seconds(&program)?;
-        Ok(Build { variant, program, compile_seconds })
+        Ok(Build { variant, compile: Compile::of(&program)?, program })
     }
 
     fn run_cargo(&self, compiler: &Compiler, switches: &Switches, program: &Path) -> Result<()> {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::cache::{self, Key};
 use crate::measure::{Build, Job};
 use crate::options::{Options, Suite};
-use crate::toolchain::{self, Compiler, INTRINSICS_FLAG, Toolchain, source_path};
+use crate::toolchain::{self, Compile, Compiler, INTRINSICS_FLAG, Toolchain, source_path};
 use crate::variant::Variant;
 use crate::{command, progress};
 
@@ -78,12 +78,12 @@ impl<'a> Builder<'a> {
         plain: &Path,
     ) -> Result<Build> {
         let program =
-            self.toolchain.directory.join(format!("{}/{}/{variant}", self.suite, stem(plain)));
+            self.toolchain.directory_of(self.suite).join(format!("{}/{variant}", stem(plain)));
         let object = program.with_extension("o");
         let includes = [vec![plain.to_owned()], headers_beside(plain)?, headers_beside(source)?];
         compile(compiler, source, Key::of_files(includes.concat())?, &object)?;
         self.link(&object, is_rust(source), &program)?;
-        Ok(Build { variant, program, compile_seconds: toolchain::compile_seconds(&object)? })
+        Ok(Build { variant, program, compile: Compile::of(&object)? })
     }
 
     fn link(&self, kernel: &Path, needs_rust_library: bool, program: &Path) -> Result<()> {

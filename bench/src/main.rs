@@ -13,6 +13,9 @@ mod report;
 mod toolchain;
 mod variant;
 
+use std::fs;
+use std::num::NonZeroU32;
+
 use anyhow::{Result, bail, ensure};
 use clap::Parser;
 
@@ -28,7 +31,10 @@ fn main() -> Result<()> {
     let mut job_count = 0;
     let mut mismatches = Vec::new();
     for &suite in &options.suites {
-        let jobs = build(suite, &options, &toolchain)?;
+        let jobs = match options.rebuild {
+            Some(times) => rebuild(times, suite, &options, &toolchain)?,
+            None => build(suite, &options, &toolchain)?,
+        };
         if jobs.is_empty() {
             continue;
         }
@@ -60,9 +66,38 @@ fn main() -> Result<()> {
 
 fn build(suite: Suite, options: &Options, toolchain: &Toolchain) -> Result<Vec<Job>> {
     match suite {
-        Suite::Codecs => codecs::build(options, toolchain),
+        Suite::Codecs => codecs::build(suite, options, toolchain),
+        Suite::CompileTime => {
+            let toolchain = toolchain.without_rivals();
+            let mut jobs = codecs::build(suite, options, &toolchain)?;
+            jobs.extend(kernels::build(suite, options, &toolchain)?);
+            Ok(jobs)
+        }
         Suite::Kernels | Suite::Blocks | Suite::Holdout | Suite::Passes => {
             kernels::build(suite, options, toolchain)
         }
     }
+}
+
+/// Builds from nothing each time, and keeps the shortest compile of each variant.
+fn rebuild(
+    times: NonZeroU32,
+    suite: Suite,
+    options: &Options,
+    toolchain: &Toolchain,
+) -> Result<Vec<Job>> {
+    let mut best: Vec<Job> = Vec::new();
+    for _ in 0..times.get() {
+        let directory = toolchain.directory_of(suite);
+        if directory.exists() {
+            fs::remove_dir_all(directory)?;
+        }
+        let mut jobs = build(suite, options, toolchain)?;
+        let builds = jobs.iter_mut().flat_map(|job| &mut job.builds);
+        for (new, old) in builds.zip(best.iter().flat_map(|job| &job.builds)) {
+            new.compile.seconds = new.compile.seconds.min(old.compile.seconds);
+        }
+        best = jobs;
+    }
+    Ok(best)
 }

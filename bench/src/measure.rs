@@ -10,6 +10,7 @@ use anyhow::{Context, Error, Result, bail, ensure};
 
 use crate::cache::Key;
 use crate::options::{Options, Suite};
+use crate::toolchain::Compile;
 use crate::variant::Variant;
 use crate::{command, progress};
 
@@ -28,8 +29,8 @@ pub struct Build {
     pub variant: Variant,
     /// The executable.
     pub program: PathBuf,
-    /// The CPU time that compiling the code under test took.
-    pub compile_seconds: f64,
+    /// The compile of the code under test.
+    pub compile: Compile,
 }
 
 /// What one run printed.
@@ -59,8 +60,8 @@ pub struct Outcome {
     pub name: String,
     /// The best time of each variant.
     pub nanoseconds: BTreeMap<Variant, f64>,
-    /// The compile time of each variant.
-    pub compile_seconds: BTreeMap<Variant, f64>,
+    /// The compile of each variant.
+    pub compiles: BTreeMap<Variant, Compile>,
     /// The plugin's program is stock's, byte for byte, so any difference in time is noise.
     pub same_code: bool,
     /// Every checksum that each variant gave.
@@ -79,11 +80,7 @@ impl Outcome {
         };
         Ok(Self {
             name: job.name.clone(),
-            compile_seconds: job
-                .builds
-                .iter()
-                .map(|build| (build.variant, build.compile_seconds))
-                .collect(),
+            compiles: job.builds.iter().map(|build| (build.variant, build.compile)).collect(),
             same_code: code(Variant::Stock)? == code(Variant::Plugin)?,
             ..Self::default()
         })

@@ -59,6 +59,10 @@ pub struct Options {
     #[arg(short, long, default_value = "7")]
     pub rounds: NonZeroU32,
 
+    /// Build afresh this often; the best compile time counts [default: reuse earlier builds]
+    #[arg(long, value_name = "TIMES")]
+    pub rebuild: Option<NonZeroU32>,
+
     /// Only compare outputs
     #[arg(long, conflicts_with = "rounds")]
     pub check: bool,
@@ -72,7 +76,7 @@ impl Options {
 }
 
 /// A group of jobs with a table of its own.
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Suite {
     /// One kernel for each shape of code that a vectorizer meets
     Kernels,
@@ -84,6 +88,8 @@ pub enum Suite {
     Passes,
     /// openh264, libwebp and mozjpeg, from their plain C paths
     Codecs,
+    /// Ordinary code: SQLite, zstd and C++ with the standard library
+    CompileTime,
 }
 
 impl fmt::Display for Suite {

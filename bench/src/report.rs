@@ -4,6 +4,7 @@ use std::iter::once;
 
 use crate::measure::Outcome;
 use crate::options::Suite;
+use crate::toolchain::Compile;
 use crate::variant::Variant::{self, Gcc, Plugin, Simd, Stock};
 
 /// A column: its title, its value for a job, and how that prints.
@@ -20,7 +21,7 @@ enum Unit {
     Share,
 }
 
-const COLUMNS: [Column; 9] = [
+const COLUMNS: [Column; 10] = [
     Column { title: "stock", value: |job| time(job, Stock), unit: Unit::Time },
     Column { title: "gcc", value: |job| time(job, Gcc), unit: Unit::Time },
     Column { title: "plugin", value: |job| time(job, Plugin), unit: Unit::Time },
@@ -29,7 +30,8 @@ const COLUMNS: [Column; 9] = [
     Column { title: "vs best", value: over_best_rival, unit: Unit::Ratio },
     Column { title: "simd gain", value: |job| over_stock(job, Simd), unit: Unit::Ratio },
     Column { title: "gap closed", value: gap_closed, unit: Unit::Share },
-    Column { title: "compile", value: compile_ratio, unit: Unit::Ratio },
+    Column { title: "compile", value: |job| growth(job, |of| of.seconds), unit: Unit::Ratio },
+    Column { title: "size", value: |job| growth(job, |of| of.bytes), unit: Unit::Ratio },
 ];
 
 fn time(job: &Outcome, variant: Variant) -> Option<f64> {
@@ -51,8 +53,8 @@ fn gap_closed(job: &Outcome) -> Option<f64> {
     (gap > 0.0).then_some((stock - time(job, Plugin)?) / gap)
 }
 
-fn compile_ratio(job: &Outcome) -> Option<f64> {
-    Some(job.compile_seconds.get(&Plugin)? / job.compile_seconds.get(&Stock)?)
+fn growth(job: &Outcome, figure: fn(&Compile) -> f64) -> Option<f64> {
+    Some(figure(job.compiles.get(&Plugin)?) / figure(job.compiles.get(&Stock)?))
 }
 
 fn geometric_mean(values: &[f64]) -> f64 {
@@ -140,6 +142,15 @@ mod tests {
         let closed = |simd| gap_closed(&job("", &[(Stock, 10.0), (Plugin, 8.0), (Simd, simd)]));
         assert_eq!(closed(2.0), Some(0.25));
         assert_eq!(closed(11.0), None);
+    }
+
+    #[test]
+    fn compile_time_and_size_are_the_plugins_over_stocks() {
+        let compiles = [(Stock, 2.0, 400.0), (Plugin, 3.0, 440.0)]
+            .map(|(variant, seconds, bytes)| (variant, Compile { seconds, bytes }));
+        let table =
+            table(Suite::CompileTime, &[Outcome { compiles: compiles.into(), ..job("", &[]) }]);
+        assert!(table.contains("compile   size\n") && table.ends_with("1.50x  1.10x\n"), "{table}");
     }
 
     #[test]

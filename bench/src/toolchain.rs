@@ -9,7 +9,7 @@ use std::{env, fmt, fs};
 use anyhow::{Context, Result, ensure};
 
 use crate::cache::Key;
-use crate::options::Options;
+use crate::options::{Options, Suite};
 use crate::variant::Variant;
 use crate::{command, cpu};
 
@@ -39,13 +39,16 @@ pub struct Compiler {
     /// The flags, which follow any others.
     pub flags: Vec<String>,
     version: String,
+    /// Covers [`timed_compile`].
+    script: Key,
     plugin: Option<Key>,
 }
 
 impl Compiler {
     fn new(program: &str, flags: Vec<String>) -> Result<Self> {
         let version = command::version(program)?;
-        Ok(Self { program: program.to_owned(), flags, version, plugin: None })
+        let script = Key::of_files([timed_compile()])?;
+        Ok(Self { program: program.to_owned(), flags, version, script, plugin: None })
     }
 
     /// The same compiler with more flags.
@@ -55,31 +58,46 @@ impl Compiler {
         compiler
     }
 
-    /// Makes [`timed_compile`] act as this compiler under `command`, and starts the time log of
+    /// Makes [`timed_compile`] act as this compiler under `command`, and starts the logs of
     /// `output` afresh.
     pub fn configure(&self, command: &mut Command, output: &Path) -> Result<()> {
-        fs::write(time_log(output), "")?;
+        for (variable, extension) in [("BENCH_TIME_LOG", "seconds"), ("BENCH_SIZE_LOG", "bytes")] {
+            let log = output.with_added_extension(extension);
+            fs::write(&log, "")?;
+            command.env(variable, log);
+        }
         command
             .env("BENCH_COMPILER", &self.program)
             .env("BENCH_FLAGS", self.flags.join("\n"))
-            .env("BENCH_TIME_LOG", time_log(output))
             // The log needs decimal points.
             .env("LC_ALL", "C");
         Ok(())
     }
 }
 
-fn time_log(output: &Path) -> PathBuf {
-    output.with_added_extension("seconds")
+/// What the compiler took for a build, and what it gave.
+#[derive(Clone, Copy)]
+pub struct Compile {
+    /// CPU time.
+    pub seconds: f64,
+    /// The size of the code in its objects.
+    pub bytes: f64,
 }
 
-/// The CPU time that the compiler took for `output`, when it was last built.
-pub fn compile_seconds(output: &Path) -> Result<f64> {
-    let log = fs::read_to_string(time_log(output))?;
-    log.split_whitespace().map(|seconds| Ok(seconds.parse::<f64>()?)).sum()
+impl Compile {
+    /// The figures of `output`, from when it was last built.
+    pub fn of(output: &Path) -> Result<Self> {
+        let total = |extension| -> Result<f64> {
+            let log = fs::read_to_string(output.with_added_extension(extension))?;
+            ensure!(!log.is_empty(), "nothing was compiled for {}", output.display());
+            log.split_whitespace().map(|number| Ok(number.parse::<f64>()?)).sum()
+        };
+        Ok(Self { seconds: total("seconds")?, bytes: total("bytes")? })
+    }
 }
 
 /// Everything that builds jobs.
+#[derive(Clone)]
 pub struct Toolchain {
     /// The C and C++ compiler of each variant that takes part.
     pub c: BTreeMap<Variant, Compiler>,
@@ -139,6 +157,18 @@ impl Toolchain {
             flags.iter().map(|flag| flag.trim_start_matches('-')).collect::<Vec<_>>().join("_");
         let directory = target_path("bench").join(name.replace(['/', '=', ','], "-"));
         Ok(Self { c, rust, directory })
+    }
+
+    /// Only the stock and the plugin variants.
+    pub fn without_rivals(&self) -> Self {
+        let mut toolchain = self.clone();
+        toolchain.c.retain(|variant, _| matches!(variant, Variant::Stock | Variant::Plugin));
+        toolchain
+    }
+
+    /// Where a suite's builds go.
+    pub fn directory_of(&self, suite: Suite) -> PathBuf {
+        self.directory.join(suite.to_string())
     }
 
     /// Stock clang.

@@ -17,7 +17,7 @@ pub trait Codec {
     /// Compresses the input into packets.
     fn encode(&self) -> Result<Vec<Vec<u8>>>;
 
-    /// Decompresses packets, and hands the pixels to `consume` piece by piece.
+    /// Decompresses packets, and hands the contents to `consume` piece by piece.
     fn decode(&self, packets: &[Vec<u8>], consume: &mut dyn FnMut(&[u8])) -> Result<()>;
 }
 

@@ -21,7 +21,6 @@ impl Codec for H264 {
         let config = EncoderConfig::new()
             .bitrate(BitRate::from_bps(1_200_000))
             .max_frame_rate(FrameRate::from_hz(30.0))
-            .skip_frames(false)
             .num_threads(1);
         let mut encoder = Encoder::with_api_config(OpenH264API::from_source(), config)?;
         self.0.iter().map(|frame| Ok(encoder.encode(frame)?.to_vec())).collect()
