@@ -2,6 +2,8 @@
 
 #[path = "ffi/build/llvm_config.rs"]
 mod llvm_config;
+#[path = "ffi/build/tti/mod.rs"]
+mod tti;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -17,6 +19,7 @@ fn main() {
     );
     let include = llvm_config::query("--includedir");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    tti::generate(Path::new(&include), Path::new(SHIM), &out);
     compile_shim(&include, &out);
     bind_shim(&include, &out);
 }

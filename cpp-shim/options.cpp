@@ -18,9 +18,8 @@ StringMap<cl::opt<std::string> *> &options() {
 } // namespace
 
 void rvtti_add_option(RvttiText name, RvttiText help) {
-  auto *&option = options()[rvtti::unwrap(name)];
-  if (!option) // A host may load the plugin more than once.
-    option = new cl::opt<std::string>(rvtti::unwrap(name), cl::desc(rvtti::unwrap(help)));
+  options()[rvtti::unwrap(name)] =
+      new cl::opt<std::string>(rvtti::unwrap(name), cl::desc(rvtti::unwrap(help)));
 }
 
 RvttiText rvtti_option_value(RvttiText name) {

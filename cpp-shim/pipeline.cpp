@@ -1,5 +1,6 @@
 #include "api/pipeline.h"
 #include "support.h"
+#include "tti.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -80,6 +81,7 @@ void start() {
 
 void registerCallbacks(PassBuilder &builder) {
   start();
+  builder.registerAnalysisRegistrationCallback(rvtti::interposeTti);
   builder.registerPipelineEarlySimplificationEPCallback(
       extensionAt(RvttiEarlySimplification, builder));
   builder.registerVectorizerStartEPCallback(extensionAt(RvttiVectorizerStart, builder));
@@ -94,8 +96,12 @@ void registerCallbacks(PassBuilder &builder) {
 
 static_assert(sizeof(RvttiPluginInfo) == sizeof(PassPluginLibraryInfo));
 
-RvttiPluginInfo rvtti_plugin_info(const char *version, RvttiCallbacks callbacks) {
+void rvtti_set_callbacks(RvttiCallbacks callbacks) {
   rust = callbacks;
+  rvtti::interposeTtiInBackEnds(start);
+}
+
+RvttiPluginInfo rvtti_plugin_info(const char *version) {
   return {LLVM_PLUGIN_API_VERSION, "rvtti", version,
           reinterpret_cast<const void *>(registerCallbacks), nullptr};
 }

@@ -50,7 +50,10 @@ typedef struct {
   const void *pre_codegen;
 } RvttiPluginInfo;
 
-RVTTI_API RvttiPluginInfo rvtti_plugin_info(const char *version, RvttiCallbacks);
+// Call once.
+RVTTI_API void rvtti_set_callbacks(RvttiCallbacks);
+
+RVTTI_API RvttiPluginInfo rvtti_plugin_info(const char *version);
 
 // False if a module pass is offered to a list of function passes.
 RVTTI_API bool rvtti_add_pass(RvttiPassList *, RvttiPass);

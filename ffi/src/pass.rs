@@ -4,9 +4,11 @@ use crate::ir::{Function, Module};
 use crate::option::HostOption;
 use crate::remark::Remarks;
 use crate::shim;
+use crate::tti::{self, Answerer};
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
 
 pub use shim::{RvttiPipeline as Pipeline, RvttiPluginInfo as PluginInfo};
 
@@ -85,6 +87,8 @@ impl Pass {
 
 /// What the plugin offers to LLVM.
 pub trait Plugin {
+    /// What answers the hooks of the replacement TTI.
+    type Tti: Answerer;
     /// The plugin's version.
     const VERSION: &'static str;
     /// Every pass, in the order in which those at one point run.
@@ -111,15 +115,22 @@ macro_rules! export_plugin {
 
 #[doc(hidden)]
 pub fn plugin_info<P: Plugin>() -> PluginInfo {
-    P::OPTIONS.iter().for_each(HostOption::register);
-    let callbacks = shim::RvttiCallbacks {
-        start: Some(start::<P>),
-        extend: Some(extend::<P>),
-        parse: Some(parse::<P>),
-    };
+    // A ThinLTO link loads the plugin again on each of its threads.
+    static LOADED: Once = Once::new();
+    LOADED.call_once(|| {
+        P::OPTIONS.iter().for_each(HostOption::register);
+        tti::register::<P::Tti>();
+        let callbacks = shim::RvttiCallbacks {
+            start: Some(start::<P>),
+            extend: Some(extend::<P>),
+            parse: Some(parse::<P>),
+        };
+        // SAFETY: no pipeline exists yet that could read the callbacks.
+        unsafe { shim::rvtti_set_callbacks(callbacks) }
+    });
     let version = format!("{}\0", P::VERSION).leak();
     // SAFETY: the version is terminated and never freed.
-    unsafe { shim::rvtti_plugin_info(version.as_ptr().cast(), callbacks) }
+    unsafe { shim::rvtti_plugin_info(version.as_ptr().cast()) }
 }
 
 /// Runs `body`, and gives `fallback` if it panics. Every entry from LLVM goes through here.

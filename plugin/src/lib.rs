@@ -8,5 +8,6 @@ mod names;
 mod passes;
 mod pipeline;
 mod settings;
+pub mod tti;
 
 rvtti_ffi::export_plugin!(pipeline::Rvtti);

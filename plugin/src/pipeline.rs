@@ -8,6 +8,8 @@ use rvtti_ffi::pass::{Pass, Pipeline, Plugin};
 pub struct Rvtti;
 
 impl Plugin for Rvtti {
+    type Tti = crate::tti::Target;
+
     const VERSION: &'static str = env!("CARGO_PKG_VERSION");
     const PASSES: &'static [Pass] = crate::passes::ALL;
     const OPTIONS: &'static [HostOption] = settings::OPTIONS;

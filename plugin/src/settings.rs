@@ -4,6 +4,7 @@
 
 mod pass_choice;
 
+use crate::tti::{Profile, Trace};
 use pass_choice::PassChoice;
 use rvtti_ffi::option::HostOption;
 use std::ffi::OsStr;
@@ -14,13 +15,27 @@ const PASSES: HostOption = HostOption {
     help: "rvtti's passes in the default pipelines: all, none, a,b (only these) or -a,-b (not these)",
 };
 
+const PROFILE: HostOption = HostOption {
+    name: "rvtti-profile",
+    help: "what the cost hooks answer: auto, model, stock, or a TOML file",
+};
+
+const TRACE: HostOption = HostOption {
+    name: "rvtti-trace",
+    help: "a file for every call of a cost hook, as a profile or, if it ends in .jsonl, JSON Lines",
+};
+
 /// Every setting.
-pub const OPTIONS: &[HostOption] = &[PASSES];
+pub const OPTIONS: &[HostOption] = &[PASSES, PROFILE, TRACE];
 
 /// The settings of this process.
 pub struct Settings {
     /// Which passes the default pipelines run.
     pub passes: PassChoice,
+    /// What the hooks answer.
+    pub profile: Profile,
+    /// Where calls of hooks are recorded.
+    pub trace: Option<Trace>,
 }
 
 static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(Settings::read);
@@ -31,6 +46,8 @@ impl Settings {
         pass_names.dedup();
         Ok(Self {
             passes: read(&PASSES, |text| PassChoice::parse(&text.to_string_lossy(), &pass_names))?,
+            profile: read(&PROFILE, Profile::from_setting)?,
+            trace: read(&TRACE, Trace::from_setting)?,
         })
     }
 

@@ -1,0 +1,87 @@
+#include "api/subtarget.h"
+#include "support.h"
+
+#include <llvm/ADT/Sequence.h>
+#include <llvm/CodeGen/TargetOpcodes.h>
+#include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstrInfo.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+
+using namespace llvm;
+
+struct RvttiSubtarget {
+  const MCSubtargetInfo &cpu;
+  const MCInstrInfo &instructions;
+};
+
+namespace {
+
+// After the generic opcodes come the pseudo-instructions and then the real ones, sorted by name.
+std::optional<unsigned> findOpcode(const MCInstrInfo &instructions, StringRef name) {
+  auto opcodes = seq<unsigned>(TargetOpcode::GENERIC_OP_END + 1, instructions.getNumOpcodes());
+  auto found = partition_point(opcodes, [&](unsigned opcode) {
+    return instructions.get(opcode).isPseudo() || instructions.getName(opcode) < name;
+  });
+  if (found == opcodes.end() || instructions.getName(*found) != name)
+    return std::nullopt;
+  return *found;
+}
+
+// Distinct registers, so that no model takes it for an idiom that does no work.
+MCInst ordinaryInstruction(const MCInstrDesc &description) {
+  MCInst instruction;
+  instruction.setOpcode(description.getOpcode());
+  for (auto [index, operand] : enumerate(description.operands()))
+    instruction.addOperand(operand.RegClass >= 0 ? MCOperand::createReg(index + 1)
+                                                 : MCOperand::createImm(1));
+  return instruction;
+}
+
+} // namespace
+
+const RvttiSubtarget *rvtti_subtarget(RvttiText tripleText, RvttiText cpuText, RvttiText features) {
+  Triple triple(rvtti::unwrap(tripleText));
+  StringRef cpu = rvtti::unwrap(cpuText);
+  std::string error;
+  const Target *target = TargetRegistry::lookupTarget(triple, error);
+  if (!target)
+    return nullptr;
+  // Asked first, because LLVM prints a warning for a CPU that it does not know.
+  std::unique_ptr<MCSubtargetInfo> generic(target->createMCSubtargetInfo(triple, "", ""));
+  if (!generic || (!cpu.empty() && !generic->isCPUStringValid(cpu)))
+    return nullptr;
+  return new RvttiSubtarget{*target->createMCSubtargetInfo(triple, cpu, rvtti::unwrap(features)),
+                            *target->createMCInstrInfo()};
+}
+
+bool rvtti_subtarget_has(const RvttiSubtarget *subtarget, RvttiText feature) {
+  return any_of(subtarget->cpu.getAllProcessorFeatures(), [&](const SubtargetFeatureKV &known) {
+    return subtarget->cpu.hasFeature(known.Value) && rvtti::unwrap(feature) == known.Key;
+  });
+}
+
+bool rvtti_subtarget_usage(const RvttiSubtarget *subtarget, RvttiText name, RvttiUsage *usage) {
+  const auto &[cpu, instructions] = *subtarget;
+  const MCSchedModel &model = cpu.getSchedModel();
+  std::optional<unsigned> opcode = findOpcode(instructions, rvtti::unwrap(name));
+  if (!opcode || !model.hasInstrSchedModel() ||
+      model.getNumProcResourceKinds() > RvttiMostResources)
+    return false;
+
+  MCInst instruction = ordinaryInstruction(instructions.get(*opcode));
+  unsigned index = instructions.get(*opcode).getSchedClass();
+  while (model.getSchedClassDesc(index)->isVariant())
+    index =
+        cpu.resolveVariantSchedClass(index, &instruction, &instructions, model.getProcessorID());
+  const MCSchedClassDesc *entry = model.getSchedClassDesc(index);
+  if (!entry->isValid())
+    return false;
+
+  *usage = {unsigned(MCSchedModel::computeInstrLatency(cpu, *entry)), {}};
+  usage->pressure[0] = double(entry->NumMicroOps) / model.IssueWidth;
+  for (const auto &use : make_range(cpu.getWriteProcResBegin(entry), cpu.getWriteProcResEnd(entry)))
+    usage->pressure[use.ProcResourceIdx] += double(use.ReleaseAtCycle - use.AcquireAtCycle) /
+                                            model.getProcResource(use.ProcResourceIdx)->NumUnits;
+  return true;
+}

@@ -1,0 +1,111 @@
+//! Puts cost hooks' questions to the model.
+
+use super::Target;
+use super::facts::Facts;
+use super::profile::{Base, Value};
+use rvtti_ffi::tti::{Hook, Question};
+use rvtti_model::{Operand, Operation, Pricer, Shape};
+
+/// The hooks that the model answers.
+pub const HOOKS: &[Hook] = &[
+    Hook::GetArithmeticInstrCost,
+    Hook::GetCastInstrCost,
+    Hook::GetIntrinsicInstrCost,
+    Hook::GetArithmeticReductionCost,
+    Hook::GetMinMaxReductionCost,
+    Hook::GetVectorInstrCost,
+    Hook::GetShuffleCost,
+];
+
+/// The CPUs for which stock's vectorizers were measured to do no worse with the model.
+const PROVEN_CPUS: &[&str] = &[];
+
+/// Whether stock's vectorizers get the model's costs.
+pub fn replaces_stock(target: &Target) -> bool {
+    let (profile, cpu) = (target.profile, target.identity.tune);
+    match profile.base {
+        Base::Stock => false,
+        Base::Auto => {
+            PROVEN_CPUS.contains(&cpu) || (profile.is_for(cpu) && !profile.cycles.is_empty())
+        }
+        Base::Model => true,
+    }
+}
+
+/// The model's answer to one of [`HOOKS`].
+pub fn answer(target: &Target, question: &Question) -> Option<Value> {
+    // Stock sees the operation's surroundings, and so knows when it folds into its neighbour.
+    let costs_something = question.stock.is_some_and(|cost| cost > 0);
+    if !costs_something || !question.is_throughput() {
+        return None;
+    }
+    cycles(target, question.info.hook, question).map(Value::Cycles)
+}
+
+/// The reciprocal throughput of what a hook is asked about.
+pub fn cycles(target: &Target, hook: Hook, facts: &dyn Facts) -> Option<f64> {
+    let machine = target.machine()?;
+    let pricer = Pricer { set: machine.set, listed: &|operation| machine.cycles(operation) };
+    let shape = facts.shape("type")?;
+    if hook == Hook::GetShuffleCost {
+        return shuffle(&pricer, shape, facts);
+    }
+    let name = facts.name("op")?;
+    let price = |name: &str, operand_key| {
+        let named = |operand: &Operand| Some(operand.name()) == facts.name(operand_key);
+        let operand = Operand::ALL.into_iter().find(named).unwrap_or(Operand::Variable);
+        pricer.operation(Operation { operand, ..Operation::new(name, shape) })
+    };
+    let reduce = |step| pricer.operation(Operation::new(&format!("reduce.{step}"), shape));
+    match (hook, name) {
+        (Hook::GetArithmeticInstrCost, _) => price(name, "operand2"),
+        (Hook::GetCastInstrCost, _) => {
+            let source = facts.shape("src-type").filter(|source| source.lanes == shape.lanes)?;
+            pricer.operation(Operation { to: Some(shape.element), ..Operation::new(name, source) })
+        }
+        (Hook::GetIntrinsicInstrCost, "fshl" | "fshr") if facts.flag("same-operands") => {
+            price(&format!("rotate.{name}"), "last-operand")
+        }
+        (Hook::GetIntrinsicInstrCost, "minnum" | "maxnum" | "minimum" | "maximum")
+            if facts.flag("no-nans") =>
+        {
+            price("fadd", "")
+        }
+        (Hook::GetIntrinsicInstrCost, _) => price(name, "last-operand"),
+        (Hook::GetArithmeticReductionCost, _) if !facts.flag("ordered") => reduce(name),
+        (Hook::GetMinMaxReductionCost, "minnum") if facts.flag("no-nans") => reduce("fmin"),
+        (Hook::GetMinMaxReductionCost, "maxnum") if facts.flag("no-nans") => reduce("fmax"),
+        (Hook::GetMinMaxReductionCost, _) => reduce(name),
+        (Hook::GetVectorInstrCost, "insertelement" | "extractelement") => {
+            pricer.lane(name == "insertelement", shape, facts.number("index")?.try_into().ok()?)
+        }
+        _ => None,
+    }
+}
+
+fn shuffle(pricer: &Pricer, result: Shape, facts: &dyn Facts) -> Option<f64> {
+    let source = facts.shape("src-type").filter(|source| Pricer::covers(*source))?;
+    let lanes = source.lanes as i32;
+    let start = facts.number("index").and_then(|index| i32::try_from(index).ok()).unwrap_or(0);
+    let part = || {
+        let part = facts.shape("sub-type").filter(|part| Pricer::covers(*part))?;
+        (0..lanes).contains(&start).then(|| start..start + part.lanes as i32)
+    };
+    // For a part of a vector, callers' masks follow no one convention, so the position counts.
+    let mask: Vec<_> = match (facts.name("shuffle-kind").unwrap_or_default(), facts.list("mask")) {
+        ("extract-subvector", _) => part()?.collect(),
+        ("insert-subvector", _) => {
+            let part = part().filter(|_| result == source)?;
+            (0..lanes).map(|at| if part.contains(&at) { lanes + at - start } else { at }).collect()
+        }
+        (_, Some(mask)) => return pricer.shuffle(source, mask),
+        ("broadcast", _) => vec![0; lanes as usize],
+        ("reverse", _) => (0..lanes).rev().collect(),
+        ("select", _) => (0..lanes).map(|at| at + at % 2 * lanes).collect(),
+        ("transpose", _) => (0..lanes).map(|at| at + at % 2 * (lanes - 1)).collect(),
+        ("splice", _) => (0..lanes).map(|at| at + start.rem_euclid(lanes)).collect(),
+        ("permute-single-src", _) => return pricer.any_shuffle(source, 1),
+        _ => return pricer.any_shuffle(source, 2),
+    };
+    pricer.shuffle(source, &mask)
+}
