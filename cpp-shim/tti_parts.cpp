@@ -126,8 +126,8 @@ Cost Parts::getReplicationShuffleCost(Type *element, int factor, int lanes, cons
 Cost Parts::getInterleavedMemoryOpCost(unsigned opcode, Type *type, unsigned factor,
                                        ArrayRef<unsigned> members, Align align, unsigned space,
                                        Kind kind, bool, bool) const {
-  auto *member =
-      VectorType::get(type->getScalarType(), lanesOf(type) / factor, isa<ScalableVectorType>(type));
+  auto *member = VectorType::get(type->getScalarType(), divideCeil(lanesOf(type), factor),
+                                 isa<ScalableVectorType>(type));
   return tti.getMemoryOpCost(opcode, type, align, space, kind, {}, nullptr) +
          shuffle(tti, TTI::SK_PermuteTwoSrc, member, kind) *
              (members.empty() ? factor : members.size());
@@ -170,18 +170,24 @@ Cost Parts::getIntrinsicInstrCost(const IntrinsicCostAttributes &call, Kind kind
   ArrayRef<Type *> types = call.getArgTypes();
   if (types.empty())
     return 0;
-  auto memory = [&](Type *data) {
-    return tti.getMemIntrinsicInstrCost({id, data, /*Ptr=*/nullptr, true, Align(1)}, kind);
+  auto memory = [&](Type *data, unsigned pointerAt) -> Cost {
+    // Targets look into the pointers of a gather, so it takes a real call.
+    const IntrinsicInst *real = call.getInst();
+    if (!real || real->getIntrinsicID() != id)
+      return 0;
+    Align align = real->getParamAlign(pointerAt).valueOrOne();
+    return tti.getMemIntrinsicInstrCost(
+        {id, data, real->getArgOperand(pointerAt), true, align, real}, kind);
   };
   switch (id) {
   case Intrinsic::masked_load:
   case Intrinsic::masked_gather:
   case Intrinsic::masked_expandload:
-    return memory(call.getReturnType());
+    return memory(call.getReturnType(), 0);
   case Intrinsic::masked_store:
   case Intrinsic::masked_scatter:
   case Intrinsic::masked_compressstore:
-    return memory(types.front());
+    return memory(types.front(), 1);
   default:
     break;
   }

@@ -1,0 +1,6 @@
+#!/bin/bash
+# Prints a profile with random costs for every cost hook on the reference page. The seed is $1.
+RANDOM=$1
+while read -r hook; do
+  echo "$hook = $((RANDOM % 4 * (RANDOM % 5)))"
+done < <(sed -n 's/^| .\(get[A-Za-z]*\).[^|]*| cost |.*/\1/p' "$(dirname "$0")/../../../docs/hooks.md")
