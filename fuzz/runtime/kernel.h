@@ -15,6 +15,8 @@ typedef float f32;
 typedef double f64;
 typedef __SIZE_TYPE__ usize;
 
+#define VECTOR(type, size) type __attribute__((vector_size(size)))
+
 enum { POINTERS = 3, SCALARS = 7 };
 
 /* A pointer argument. It points `offset` bytes from the middle of an arena. Arena i is filled as

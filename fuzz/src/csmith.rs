@@ -21,12 +21,13 @@ pub fn run(campaign: &Campaign, include: &Path) -> Result<Tally> {
     let include = format!("-I{}", std::path::absolute(include)?.display());
     campaign.run(campaign.seeds(None), |seed, tally| {
         let (target, level) = (in_turn(&targets, seed / 2), in_turn(&["-O3", "-O2"], seed));
+        let flags = format!("{} case.c -o case", target.clang_flags());
         let with_headers = |command| [command, vec![include.clone()]].concat();
         let mut reference = Trial::new()?;
         // Packed structs give unaligned pointers, which are undefined.
         reference
             .must(words(&format!("csmith --seed {seed} --no-packed-struct --output case.c")))?;
-        reference.must(with_headers(tools.clang(target, "-O0 case.c -o case")))?;
+        reference.must(with_headers(tools.clang(&format!("{flags} -O0"))))?;
         let expected = reference.run(REFERENCE_SECONDS, words("./case"))?;
         if !expected.status.success() {
             tally.add("programs skipped as too slow at -O0", 1);
@@ -35,7 +36,7 @@ pub fn run(campaign: &Campaign, include: &Path) -> Result<Tally> {
         campaign.check(&format!("csmith-{seed}-{target}"), tally, |compiler, tally| {
             let mut trial = Trial::new()?;
             fs::copy(reference.path("case.c"), trial.path("case.c"))?;
-            let compile = tools.subject_clang(compiler, target, &format!("{level} case.c -o case"));
+            let compile = tools.subject_clang(compiler, &format!("{flags} {level}"));
             if let Some(fault) = trial.compile(with_headers(compile), tally)? {
                 return Ok(trial.found(Some(fault)));
             }

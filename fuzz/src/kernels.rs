@@ -2,27 +2,21 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::mem::discriminant;
-use std::slice;
 
 use anyhow::Result;
 
-use crate::campaign::{Campaign, PASSED, in_turn};
-use crate::generate::{self, Kernel};
-use crate::reduce::reduce;
+use crate::batches::{self, trial_of};
+use crate::campaign::{Campaign, in_turn};
+use crate::generate::Kernel;
 use crate::tally::Tally;
 use crate::target::Target;
-use crate::trial::{Compiler, Fault, Finding, Tools, Trial, words};
+use crate::trial::{Compiler, Fault, Finding, Tools, words};
 
-/// How many kernels share a file, and so the cost of starting the tools.
-const BATCH: u64 = 20;
 const RUN_SECONDS: u32 = 20;
 /// clang's default contraction fuses the same operations at every level.
 const LEVELS: [&str; 4] = ["-O3 -ffp-contract=off", "-O2", "-O3", "-O2 -ffp-contract=off"];
 
-const HEADER: (&str, &str) = ("kernel.h", include_str!("../runtime/kernel.h"));
-const RUNTIME: [(&str, &str); 5] = [
-    HEADER,
+const RUNTIME: [(&str, &str); 4] = [
     ("data.h", include_str!("../runtime/data.h")),
     ("runtime.c", include_str!("../runtime/runtime.c")),
     ("system.c", include_str!("../runtime/system.c")),
@@ -48,10 +42,10 @@ pub struct Rig<'a> {
 impl<'a> Rig<'a> {
     /// Compiles the runtime.
     pub fn new(tools: &'a Tools, target: Target) -> Result<Self> {
-        let mut trial = Trial::new()?;
+        let mut trial = trial_of(&[])?;
         RUNTIME.iter().try_for_each(|(name, text)| trial.write(name, text))?;
         let flags = "-O2 -fno-pic -ffreestanding -fno-strict-aliasing -c runtime.c system.c";
-        trial.must(tools.clang(target, flags))?;
+        trial.must(tools.clang(&format!("{} {flags}", target.clang_flags())))?;
         trial.must(tools.command("ld.lld", "--relocatable runtime.o system.o -o both.o"))?;
         Ok(Self { tools, target, runtime: fs::read(trial.path("both.o"))? })
     }
@@ -64,13 +58,11 @@ impl<'a> Rig<'a> {
         compiler: Compiler,
         tally: &mut Tally,
     ) -> Result<Option<Finding>> {
-        let (tools, target, mut trial) = (self.tools, self.target, Trial::new()?);
-        trial.write(HEADER.0, HEADER.1)?;
-        trial.write("case.c", generate::source(kernels))?;
+        let (tools, target, mut trial) = (self.tools, self.target, trial_of(kernels)?);
         trial.write("runtime.o", &self.runtime)?;
-        let common = format!("{level} -fno-pic -c case.c");
-        trial.must(tools.clang(target, &format!("{common} {REFERENCE_FLAGS} -o reference.o")))?;
-        let subject = tools.subject_clang(compiler, target, &format!("{common} -o subject.o"));
+        let common = format!("{} {level} -fno-pic -c case.c", target.clang_flags());
+        trial.must(tools.clang(&format!("{common} {REFERENCE_FLAGS} -o reference.o")))?;
+        let subject = tools.subject_clang(compiler, &format!("{common} -o subject.o"));
         if let Some(fault) = trial.compile(subject, tally)? {
             return Ok(trial.found(Some(fault)));
         }
@@ -105,57 +97,11 @@ pub fn run(campaign: &Campaign) -> Result<Tally> {
     let targets = campaign.targets(Target::runs_here)?;
     let rig = |&target| Ok((target, Rig::new(&campaign.tools, target)?));
     let rigs: HashMap<_, _> = targets.iter().map(rig).collect::<Result<_>>()?;
-    let seeds = campaign.seeds(None);
-    campaign.run(seeds.start / BATCH..seeds.end.div_ceil(BATCH), |batch, tally| {
+    batches::run(campaign, |batch| {
         let rig = &rigs[&in_turn(&targets, batch)];
         let level = in_turn(&LEVELS, batch / targets.len() as u64);
-        let kernels: Vec<_> = (batch * BATCH..(batch + 1) * BATCH)
-            .filter(|seed| seeds.contains(seed))
-            .map(Kernel::new)
-            .collect();
-        let mut together = Tally::default();
-        let Some(finding) = rig.test(&kernels, level, Compiler::Plugin, &mut together)? else {
-            together.add(PASSED, kernels.len());
-            tally.merge(together);
-            return Ok(());
-        };
-        for kernel in &kernels {
-            if !campaign.has_enough(tally) {
-                test_alone(campaign, rig, level, kernel, tally)?;
-            }
-        }
-        if tally.count(PASSED) == kernels.len() as u64 {
-            campaign.report(&format!("batch-{batch}-{}", rig.target), &finding, tally)?;
-        }
-        Ok(())
+        (rig.target.to_string(), move |kernels: &[Kernel], compiler, tally: &mut Tally| {
+            rig.test(kernels, level, compiler, tally)
+        })
     })
-}
-
-fn test_alone(
-    campaign: &Campaign,
-    rig: &Rig,
-    level: &str,
-    kernel: &Kernel,
-    tally: &mut Tally,
-) -> Result<()> {
-    let name = format!("kernel-{}-{}", kernel.seed, rig.target);
-    let test = |kernel: &Kernel, compiler, tally: &mut Tally| {
-        rig.test(slice::from_ref(kernel), level, compiler, tally)
-    };
-    let Some(mut finding) =
-        campaign.judge(&name, tally, |compiler, tally| test(kernel, compiler, tally))?
-    else {
-        return Ok(());
-    };
-    eprintln!("reducing {name}");
-    reduce(kernel.clone(), campaign.options.reduce, |candidate| {
-        let ignored = &mut Tally::default();
-        let found = test(candidate, Compiler::Plugin, ignored)?;
-        match found.filter(|found| discriminant(&found.fault) == discriminant(&finding.fault)) {
-            Some(found) if test(candidate, Compiler::Stock, ignored)?.is_none() => finding = found,
-            _ => return Ok(false),
-        }
-        Ok(true)
-    })?;
-    campaign.report(&name, &finding, tally)
 }

@@ -1,5 +1,7 @@
 //! Looks for miscompiles and crashes in the plugin. `docs/testing.md` is the manual.
 
+mod batches;
+pub mod builds;
 pub mod campaign;
 mod choices;
 pub mod csmith;

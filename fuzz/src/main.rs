@@ -7,12 +7,13 @@ use clap::Parser;
 use rvtti_fuzz::campaign::{Campaign, PASSED};
 use rvtti_fuzz::generate::{Kernel, source};
 use rvtti_fuzz::options::{CommandLine, Mode};
-use rvtti_fuzz::{csmith, kernels, modules};
+use rvtti_fuzz::{builds, csmith, kernels, modules};
 
 fn main() -> Result<ExitCode> {
     let CommandLine { mode, options } = CommandLine::parse();
     let tally = match mode {
         Mode::Kernels => kernels::run(&Campaign::new(options)?),
+        Mode::Builds => builds::run(&Campaign::new(options)?),
         Mode::Csmith { include } => csmith::run(&Campaign::new(options)?, &include),
         Mode::Stress => modules::stress(&Campaign::new(options)?),
         Mode::Corpus { directory } => modules::corpus(&Campaign::new(options)?, &directory),

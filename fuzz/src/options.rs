@@ -23,6 +23,8 @@ pub struct CommandLine {
 pub enum Mode {
     /// Run generated C kernels, and compare them with -O0
     Kernels,
+    /// Compile generated kernels with other flags and for other targets; check that builds repeat
+    Builds,
     /// Run Csmith programs, and compare them with -O0
     Csmith {
         /// Where csmith.h is

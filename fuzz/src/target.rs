@@ -32,7 +32,7 @@ pub struct Machine {
     /// LLVM's name of the CPU.
     pub cpu: &'static str,
     /// clang's flags for the CPU and its features.
-    pub flags: &'static str,
+    flags: &'static str,
     /// The command that runs a program; empty for the host.
     pub emulator: &'static str,
 }
@@ -68,6 +68,12 @@ impl Target {
             ),
         };
         Machine { triple, cpu, flags, emulator }
+    }
+
+    /// What tells clang to compile for it.
+    pub fn clang_flags(self) -> String {
+        let Machine { triple, flags, .. } = self.machine();
+        format!("--target={triple} {flags}")
     }
 
     /// Whether its programs run here. qemu has no AVX-512, so x86 code runs on the host or not at all.

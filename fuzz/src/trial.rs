@@ -11,7 +11,6 @@ use tempfile::TempDir;
 
 use crate::options::Options;
 use crate::tally::Tally;
-use crate::target::Target;
 
 /// A compile that takes longer has run away.
 const COMPILE_SECONDS: u32 = 120;
@@ -93,24 +92,14 @@ impl Tools {
         [vec![self.llvm.join(tool).display().to_string()], words(arguments)].concat()
     }
 
-    /// Stock clang for a target.
-    pub fn clang(&self, target: Target, arguments: &str) -> Vec<String> {
-        let machine = target.machine();
-        let common = "-w -fno-crash-diagnostics -fno-math-errno";
-        self.command(
-            "clang",
-            &format!("--target={} {} {common} {arguments}", machine.triple, machine.flags),
-        )
+    /// Stock clang.
+    pub fn clang(&self, arguments: &str) -> Vec<String> {
+        self.command("clang", &format!("-w -fno-crash-diagnostics -fno-math-errno {arguments}"))
     }
 
     /// The clang on trial, which verifies the IR after every pass.
-    pub fn subject_clang(
-        &self,
-        compiler: Compiler,
-        target: Target,
-        arguments: &str,
-    ) -> Vec<String> {
-        let command = self.clang(target, &format!("-Xclang -llvm-verify-each {arguments}"));
+    pub fn subject_clang(&self, compiler: Compiler, arguments: &str) -> Vec<String> {
+        let command = self.clang(&format!("-Xclang -llvm-verify-each {arguments}"));
         let record =
             format!("-foptimization-record-file={RECORD} -foptimization-record-passes=rvtti");
         self.with_plugin(compiler, command, "-fpass-plugin", &record)

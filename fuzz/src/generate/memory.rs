@@ -117,6 +117,7 @@ impl Generator {
         let fixed = usize::from(self.shape.columns != Trips::RunTime);
         let signed = usize::from(self.style.counter_is_signed());
         let mirrored = format!("{} - x", self.shape.width() - 1);
+        let looked_up = format!("({} & 15)", self.element(1, "y", "x", "0"));
         let (row, column) = self.choices.weighted(&[
             (120 / variety, ("y", "x")),
             (5, ("y", "x + 1")),
@@ -131,6 +132,8 @@ impl Generator {
             (fixed, ("y", "(x ^ 1)")),
             (variety - 1, ("0", "x")),
             (variety - 1, ("y", "0")),
+            (variety - 1, ("0", "0")),
+            (2 * odd * usize::from(!self.buffers[1].ty.is_float()), ("0", &looked_up)),
             (2 * odd, ("y", "x / 2")),
             (2 * odd, ("y", "3 * x")),
             (2 * odd * fixed, ("y", "(5 * x & 7)")),

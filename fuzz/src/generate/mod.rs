@@ -12,6 +12,7 @@ mod nest;
 mod statement;
 mod transform;
 mod types;
+mod wide;
 
 use std::mem::take;
 
@@ -162,7 +163,7 @@ impl Generator {
         for chance in [100, 8] {
             self.part(|this| {
                 if chance == 100 || this.choices.percent(chance) {
-                    let lane = this.statements(true);
+                    let lane = this.statements(2);
                     let row_end = take(&mut this.row_end);
                     text += &this.nest(lane, &row_end);
                 }
@@ -237,11 +238,10 @@ impl Generator {
         self.lines.push('\n');
     }
 
-    /// A name that no other kernel of the file has.
+    /// A name that nothing else in the kernel has.
     fn fresh(&mut self, stem: &str) -> String {
         self.name_count += 1;
-        let file_scope = if stem == "combine" { format!("{}_", self.seed) } else { String::new() };
-        format!("{stem}{file_scope}{}", self.name_count)
+        format!("{stem}{}", self.name_count)
     }
 
     /// Puts a value in a variable, unless it is a variable or a number.

@@ -2,30 +2,32 @@
 
 use super::idioms::{self, Growth};
 use super::nest::Trips;
-use super::types::{Expr, I16, I32, I64, INTEGERS, Type, U8, U16, U32, U64};
+use super::types::{Expr, I16, I32, I64, Type, U8, U16, U32, U64};
 use super::{Generator, Make};
 
 impl Generator {
-    /// One statement, and perhaps two more.
-    pub fn statements(&mut self, may_branch: bool) -> String {
+    /// One statement, and perhaps two more, with branches at most `depth` deep.
+    pub fn statements(&mut self, depth: usize) -> String {
         self.scope(|this| {
             for chance in [100, 22, 8] {
                 this.part(|this| {
                     if chance == 100 || this.choices.percent(chance) {
-                        this.part(|this| this.statement(may_branch));
+                        this.part(|this| this.statement(depth));
                     }
                 });
             }
         })
     }
 
-    fn statement(&mut self, may_branch: bool) {
+    fn statement(&mut self, depth: usize) {
+        if self.choices.percent(10) && depth > 0 {
+            return self.branch(depth - 1);
+        }
         let flat = self.shape.rows == Trips::Constant(1) && self.shape.members == 1;
         let idiom = if flat && self.shape.columns == Trips::RunTime { 10 } else { 1 };
         self.choices.weighted::<Make<()>>(&[
             (40, Self::store),
             (12 + idiom, Self::reduction),
-            (6 * usize::from(may_branch), Self::branch),
             (2, Self::shared_value),
             (idiom, Self::search),
             (idiom, Self::compaction),
@@ -34,6 +36,8 @@ impl Generator {
             (1, Self::recurrence),
             (1, Self::swap),
             (2, Self::block_copy),
+            (4, Self::word),
+            (3, Self::shuffles),
             (
                 20 * usize::from(self.buffers.iter().all(|buffer| buffer.members > 1)),
                 Self::by_value,
@@ -64,7 +68,7 @@ impl Generator {
         })
     }
 
-    fn store(&mut self) {
+    pub fn store(&mut self) {
         let to = self.part(Self::destination);
         let value = self.value_for(to.ty);
         let bitwise = usize::from(!to.ty.is_float());
@@ -80,15 +84,15 @@ impl Generator {
         self.part(Self::store);
     }
 
-    fn branch(&mut self) {
+    fn branch(&mut self, depth: usize) {
         let mut condition = self.condition();
         if self.choices.percent(25) {
             condition =
                 format!("{condition} {} {}", self.choices.pick(&["&&", "||"]), self.condition());
         }
-        let taken = self.statements(false);
+        let taken = self.statements(depth);
         let other = if self.choices.percent(35) {
-            format!(" else {{\n{}}}", self.statements(false))
+            format!(" else {{\n{}}}", self.statements(depth))
         } else {
             String::new()
         };
@@ -96,7 +100,7 @@ impl Generator {
     }
 
     /// Declares a variable that lives across lanes and is part of the result.
-    fn carried(&mut self, stem: &str, ty: Type, start: &str) -> Expr {
+    pub fn carried(&mut self, stem: &str, ty: Type, start: &str) -> Expr {
         let variable = Expr::new(self.fresh(stem), ty, ty.bits);
         self.prologue.push(format!("{ty} {variable} = {start};"));
         self.results.push(variable.clone());
@@ -227,65 +231,5 @@ impl Generator {
             "{guard}{{\n{} kept = {left};\n{left} = {right};\n{right} = kept;\n}}",
             left.ty
         ));
-    }
-
-    /// A short `memmove` or `memset`, or a copy from an initialized local array.
-    fn block_copy(&mut self) {
-        let (to, from) = (self.element(0, "y", "4 * x", "0"), self.element(1, "y", "x", "0"));
-        if to.ty.is_float() || from.ty.is_float() {
-            return self.store();
-        }
-        let length = 1 + self.choices.below(40);
-        let size = self.choices.pick(&[
-            length.to_string(),
-            "(c & 7)".into(),
-            "(e & 15) + 1".into(),
-            "(c & 31)".into(),
-        ]);
-        let (text, ty) = (self.fresh("text"), self.choices.weighted(&INTEGERS));
-        let entries: Vec<_> = (0..length).map(|index| (index * 37 % 101 + 1).to_string()).collect();
-        let entries = entries.join(", ");
-        let text = self.choices.pick(&[
-            format!("__builtin_memmove(WRITES(&{to}, {size}), READS(&{from}, {size}), {size});"),
-            format!("__builtin_memset(WRITES(&{to}, {size}), e, {size});"),
-            format!("{ty} {text}[] = {{{entries}}};\n{text}[(u32)c % {length}] = e;\n{to} = {text}[(u32){from} % {length}];"),
-        ]);
-        self.emit(text);
-    }
-
-    /// Whole structs through an inlined function, which calling conventions turn into vectors.
-    fn by_value(&mut self) {
-        let (members, function) = (self.shape.members, self.fresh("combine"));
-        let [d, a, b] = [0, 1, 2].map(|buffer| self.item_type(buffer));
-        let float = self.buffers[0].ty.is_float();
-        let body = self.scope(|this| {
-            let (growth, spelling) = this.choices.pick(&[
-                (Growth::Adds, "$a + $b"),
-                (Growth::Multiplies, "$a * $b - $c * $d"),
-                (Growth::Multiplies, "$a * $b + $c * $d"),
-            ]);
-            for member in 0..members {
-                let operands = [1, 2, 1, 2].map(|buffer| {
-                    let from = (member + this.choices.below(members)) % members;
-                    let (ty, bits) = (this.buffers[buffer].ty, this.buffers[buffer].bits);
-                    this.convert(
-                        Expr::new(format!("{}.v[{from}]", ["p", "q"][buffer - 1]), ty, bits),
-                        float,
-                    )
-                });
-                let flipped = if this.choices.percent(30) {
-                    spelling.replace('-', "+")
-                } else {
-                    spelling.to_owned()
-                };
-                let value = this.apply(growth, &[&flipped], &operands);
-                this.emit(format!("r.v[{member}] = {value};"));
-            }
-        });
-        self.helpers += &format!(
-            "static inline {d} {function}({a} p, {b} q) {{\n{d} r;\n{body}return r;\n}}\n"
-        );
-        let [to, p, q] = [0, 1, 2].map(|buffer| self.item(buffer, "y", "x"));
-        self.emit(format!("*WRITES(&{to}, sizeof *d) = {function}(*READS(&{p}, sizeof *a), *READS(&{q}, sizeof *b));"));
     }
 }

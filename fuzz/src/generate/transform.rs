@@ -80,9 +80,20 @@ impl Generator {
         if !in_place {
             self.prologue.push(format!("LOCAL {} {output}[{rows}][{columns}];", array.ty));
         }
+        let mut closing = "";
         let body = self.scope(|this| {
             let load = |at| Expr::new(element(&array, along_rows, at), array.ty, array.bits);
             let mut line: Vec<_> = (0..length).map(|at| this.name(load(at))).collect();
+            if this.choices.percent(10) {
+                // The shortcut of an inverse transform for a line that has only its first term.
+                let zeros: Vec<_> = line[1..].iter().map(|value| format!("{value} == 0")).collect();
+                let store = |at| {
+                    format!("{} = {};\n", element(&output, along_rows != transposes, at), line[0])
+                };
+                let stores: String = (0..length).map(store).collect();
+                this.emit(format!("if ({}) {{\n{stores}}} else {{", zeros.join(" && ")));
+                closing = "}\n";
+            }
             for _ in 0..1 + this.choices.below(length.min(8).ilog2() as usize) {
                 line = this.part(|this| this.butterflies(&line));
             }
@@ -91,7 +102,7 @@ impl Generator {
                 block.array = Expr::new(&output, array.ty, value.bits.max(block.array.bits));
             }
         });
-        self.repeat("i", Trips::Constant(lines), &body, length / 2).0
+        self.repeat("i", Trips::Constant(lines), &(body + closing), length / 2).0
     }
 
     fn butterflies(&mut self, line: &[Expr]) -> Vec<Expr> {
