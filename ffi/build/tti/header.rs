@@ -71,7 +71,8 @@ impl Headers {
     /// The enumerators of `ty` in the order of their values, if it is an enum.
     pub fn enumerators(&self, ty: &str) -> Option<Vec<String>> {
         let name = ty.rsplit("::").next()?;
-        let starts = ["enum", "enum class", "enum struct"].map(|keyword| format!("{keyword} {name} "));
+        let starts =
+            ["enum", "enum class", "enum struct"].map(|keyword| format!("{keyword} {name} "));
         let (_, rest) = starts.iter().find_map(|start| self.interface.split_once(start))?;
         let body = rest.split(['{', '}']).nth(1)?.split(',').map(str::trim);
         let items = body.filter(|item| !item.is_empty() && !item.starts_with("LLVM_"));

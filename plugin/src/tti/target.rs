@@ -3,11 +3,11 @@
 use super::facts::Facts;
 use super::hooks::{self, Written};
 use super::machine::Machine;
-use super::profile::{Profile, Rule, Value};
+use super::profile::{Profile, Rule, Value, limits};
 use crate::settings::Settings;
 use rustc_hash::FxHashMap;
 use rvtti_ffi::ir::Function;
-use rvtti_ffi::tti::{Answer, Answerer, HOOKS, Hook, Interest, Interests, Kind, Question};
+use rvtti_ffi::tti::{Answer, Answerer, HOOKS, Hook, Interest, Interests, Question};
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 /// What a function is compiled for.
@@ -106,8 +106,7 @@ impl Target {
         let is_due =
             |written: &&Written| written.interest == Interest::Always || question.in_vectorizer;
         let written = || (self.written[hook as usize].filter(is_due)?.answer)(self, question);
-        let value = self.rule(hook, question).or_else(written)?;
-        (question.info.result != Kind::OffOnly || value == false.into()).then_some(value)
+        limits::admit(question, self.rule(hook, question).or_else(written)?)
     }
 }
 

@@ -104,7 +104,7 @@ impl Rule {
 
         let parsed = Value::parse(value, info, in_cycles)?;
         match limits::of(info.hook) {
-            Some(limit) if !(limit.allows)(parsed) => {
+            Some(limit) if parsed.answer().is_some_and(|number| !(limit.allows)(number)) => {
                 Err(source::error(value, format!("{} must be {}", info.name, limit.text)))
             }
             _ => Ok(Self { hook: info.hook, cpus, conditions, value: parsed }),

@@ -53,6 +53,7 @@ fn errors_name_the_line_and_the_cause() {
         ("base = 'stok'", "did you mean `stock`?"),
         ("base = 'stock'\n[cycles]", "which `stock` lacks"),
         ("getCacheLineSize = -1", "from 0 to 4294967295"),
+        ("getRegisterBitWidth = 100", "must be 0 or a power of two"),
         ("getShuffleCost = nan", "expected cycles from 0"),
         (
             "getShuffleCost = { typ = 'i8', value = 1 }",
