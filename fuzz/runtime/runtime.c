@@ -156,12 +156,30 @@ static void lay_out(struct arena *arena) {
   }
 }
 
+static void print_number(long number) {
+  if (number < 0) {
+    print_text("-");
+    number = -number;
+  }
+  if (number >= 10)
+    print_number(number / 10);
+  print_text((char[]){'0' + number % 10, 0});
+}
+
+static void print_hex(u64 number) {
+  if (number >= 16)
+    print_hex(number / 16);
+  else
+    print_text("0x");
+  print_text((char[]){"0123456789abcdef"[number % 16], 0});
+}
+
 static _Noreturn void differ(u64 expected, u64 actual) {
-  print(": expected ");
+  print_text(": expected ");
   print_hex(expected);
-  print(", got ");
+  print_text(", got ");
   print_hex(actual);
-  print("\n");
+  print_text("\n");
   finish(1);
 }
 
@@ -179,9 +197,9 @@ static void compare(struct arena *arena) {
       u64 expected = get_element(arena->expected + at, pointer);
       u64 actual = get_element(arena->actual + arena->shift + at, pointer);
       if (expected != actual) {
-        print((const char *[]){"d[", "a[", "b["}[index]);
+        print_text((const char *[]){"d[", "a[", "b["}[index]);
         print_number((at - MIDDLE - pointer->offset) / pointer->size);
-        print("]");
+        print_text("]");
         differ(expected, actual);
       }
     }
@@ -208,17 +226,17 @@ static void run_from(const struct call *first) {
 
     for (int i = 0; i < POINTERS; i++)
       lay_out(&arenas[i]);
-    print("call ");
+    print_text("call ");
     print_number(call - kernel->calls);
-    print(": ");
+    print_text(": ");
     u64 actual = invoke(0);
     for (int i = 0; i < POINTERS; i++)
       compare(&arenas[i]);
     if (expected != actual) {
-      print("result");
+      print_text("result");
       differ(expected, actual);
     }
-    print("same\n");
+    print_text("same\n");
   }
   finish(0);
 }

@@ -86,29 +86,11 @@ int bcmp(const void *left, const void *right, usize size) __attribute__((alias("
 DEFINE_LENGTH(strlen, char)
 DEFINE_LENGTH(wcslen, __WCHAR_TYPE__)
 
-void print(const char *text) { system_call(SYS_WRITE, 1, (long)text, strlen(text)); }
-
-void print_number(long number) {
-  if (number < 0) {
-    print("-");
-    number = -number;
-  }
-  if (number >= 10)
-    print_number(number / 10);
-  print((char[]){'0' + number % 10, 0});
-}
-
-void print_hex(u64 number) {
-  if (number >= 16)
-    print_hex(number / 16);
-  else
-    print("0x");
-  print((char[]){"0123456789abcdef"[number % 16], 0});
-}
+void print_text(const char *text) { system_call(SYS_WRITE, 1, (long)text, strlen(text)); }
 
 void protect(void *address, usize size, enum access access) {
   if (system_call(SYS_MPROTECT, (long)address, size, access)) {
-    print("mprotect failed\n");
+    print_text("mprotect failed\n");
     finish(2);
   }
 }

@@ -1,4 +1,4 @@
-/* The little of Linux that the runtime uses. Having no C library, it needs no cross sysroot. */
+/* The little of Linux that test programs use. With no C library, they need no cross sysroot. */
 #ifndef SYSTEM_H
 #define SYSTEM_H
 
@@ -10,9 +10,7 @@ enum access { NONE = 0, READ = 1, READ_WRITE = 3 };
 /* The program's body, given its argument. */
 _Noreturn void run(int number);
 
-void print(const char *text);
-void print_number(long number);
-void print_hex(u64 number);
+void print_text(const char *text);
 void protect(void *address, usize size, enum access access);
 _Noreturn void finish(int status);
 

@@ -9,7 +9,7 @@ use crate::batches::{self, trial_of};
 use crate::campaign::{Campaign, in_turn};
 use crate::generate::Kernel;
 use crate::tally::Tally;
-use crate::trial::{Compiler, Fault, Finding, Tools};
+use crate::trial::{Fault, Tools, Trial};
 
 /// For the usual targets. Seven of them, so that each meets each of eight targets.
 const FLAGS: [&str; 7] = [
@@ -50,45 +50,33 @@ pub fn run(campaign: &Campaign) -> Result<Tally> {
             let target = in_turn(&targets, batch);
             (target.to_string(), format!("{} {}", target.clang_flags(), in_turn(&FLAGS, batch)))
         };
-        let test = if is_other { compile_once } else { compile_twice };
         (name, move |kernels: &[Kernel], compiler, tally: &mut Tally| {
-            test(&campaign.tools, &flags, kernels, compiler, tally)
+            let mut trial = trial_of(kernels)?;
+            let mut compile = |flags: String, tally: &mut Tally| {
+                trial.compile(campaign.tools.subject_clang(compiler, &flags), tally)
+            };
+            let fault = if is_other {
+                compile(format!("{flags} -S case.c"), tally)?
+            } else {
+                let plain = compile(format!("{flags} -c case.c -o plain.o"), tally)?;
+                let debug =
+                    compile(format!("{flags} -g -c case.c -o debug.o"), &mut Tally::default())?;
+                plain.or(debug).map_or_else(
+                    || compare_code(&campaign.tools, &mut trial),
+                    |fault| Ok(Some(fault)),
+                )?
+            };
+            Ok(trial.found(fault))
         })
     })
 }
 
-fn compile_once(
-    tools: &Tools,
-    flags: &str,
-    kernels: &[Kernel],
-    compiler: Compiler,
-    tally: &mut Tally,
-) -> Result<Option<Finding>> {
-    let mut trial = trial_of(kernels)?;
-    let fault =
-        trial.compile(tools.subject_clang(compiler, &format!("{flags} -S case.c")), tally)?;
-    Ok(trial.found(fault))
-}
-
-fn compile_twice(
-    tools: &Tools,
-    flags: &str,
-    kernels: &[Kernel],
-    compiler: Compiler,
-    tally: &mut Tally,
-) -> Result<Option<Finding>> {
-    let mut trial = trial_of(kernels)?;
-    for (debug, tally) in [("g0", tally), ("g", &mut Tally::default())] {
-        let compile =
-            tools.subject_clang(compiler, &format!("{flags} -{debug} -c case.c -o {debug}.o"));
-        if let Some(fault) = trial.compile(compile, tally)? {
-            return Ok(trial.found(Some(fault)));
-        }
-        trial.must(
-            tools.command("llvm-objcopy", &format!("-O binary -j .text {debug}.o {debug}.code")),
-        )?;
-    }
-    let differs = fs::read(trial.path("g0.code"))? != fs::read(trial.path("g.code"))?;
-    Ok(trial
-        .found(differs.then(|| Fault::Compile("a second one, with -g, gave other code".into()))))
+fn compare_code(tools: &Tools, trial: &mut Trial) -> Result<Option<Fault>> {
+    let mut code = |name: &str| -> Result<_> {
+        trial
+            .must(tools.command("llvm-objcopy", &format!("-O binary -j .text {name}.o {name}")))?;
+        Ok(fs::read(trial.path(name))?)
+    };
+    let differs = code("plain")? != code("debug")?;
+    Ok(differs.then(|| Fault::Compile("a second one, with -g, gave other code".into())))
 }

@@ -157,7 +157,13 @@ pub struct Trial {
 impl Trial {
     /// An empty one.
     pub fn new() -> Result<Self> {
-        let script = "#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit\n".to_owned();
+        let mut script = "#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit\n".to_owned();
+        for (name, value) in std::env::vars_os() {
+            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+            if name.starts_with("RVTTI_") {
+                writeln!(script, "export {name}={}", shlex::try_quote(&value)?)?;
+            }
+        }
         Ok(Self { folder: tempfile::tempdir()?, script })
     }
 

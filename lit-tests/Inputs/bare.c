@@ -2,53 +2,15 @@
 #include "bare.h"
 
 #if __STDC_HOSTED__
+#include <string.h>
 #include <unistd.h>
+
+static void print_text(const char *text) { write(1, text, strlen(text)); }
 #else
-#if defined(__aarch64__)
-#define TRAP "svc 0"
-#define REGISTERS "x8", "x0", "x1", "x2"
-enum { WRITE = 64, EXIT = 93 };
-#elif defined(__arm__)
-#define TRAP "svc 0"
-#define REGISTERS "r7", "r0", "r1", "r2"
-enum { WRITE = 4, EXIT = 1 };
-#else
-#define TRAP "ecall"
-#define REGISTERS "a7", "a0", "a1", "a2"
-enum { WRITE = 64, EXIT = 93 };
-#endif
-
-#define PLACE(number_in, a_in, b_in, c_in)                                                         \
-  register long n __asm__(number_in) = number, x __asm__(a_in) = a, y __asm__(b_in) = b,           \
-                  z __asm__(c_in) = c
-#define EXPAND(macro, ...) macro(__VA_ARGS__)
-
-static void system_call(long number, long a, long b, long c) {
-  EXPAND(PLACE, REGISTERS);
-  __asm__ volatile(TRAP : "+r"(x) : "r"(n), "r"(y), "r"(z) : "memory");
-}
-
-static void write(int file, const void *data, size_t size) {
-  system_call(WRITE, file, (long)data, size);
-}
+#include "../../fuzz/runtime/system.c"
 
 int main(void);
-void _start(void) { system_call(EXIT, main(), 0, 0); }
-
-void *memmove(void *to, const void *from, size_t size) {
-  for (size_t done = 0; done < size; done++) {
-    size_t i = (uintptr_t)to < (uintptr_t)from ? done : size - 1 - done;
-    ((char *)to)[i] = ((const char *)from)[i];
-  }
-  return to;
-}
-void *memcpy(void *, const void *, size_t) __attribute__((alias("memmove")));
-
-void *memset(void *to, int byte, size_t size) {
-  while (size--)
-    ((char *)to)[size] = byte;
-  return to;
-}
+void run(int number) { finish(main()); }
 
 #ifdef __arm__
 #define ARM_HELPERS(alignment)                                                                     \
@@ -63,11 +25,12 @@ ARM_HELPERS(8)
 #endif
 
 void print(uint32_t value) {
-  char line[9];
+  char line[10];
   for (int i = 0; i < 8; i++)
     line[i] = "0123456789abcdef"[value >> (28 - 4 * i) & 15];
   line[8] = '\n';
-  write(1, line, sizeof line);
+  line[9] = 0;
+  print_text(line);
 }
 
 void print_bytes(const void *data, size_t size) {
