@@ -33,6 +33,7 @@ struct Builder<'a> {
     toolchain: &'a Toolchain,
     /// The objects that call and time a kernel. All variants share them.
     harness: Vec<PathBuf>,
+    rust_library: PathBuf,
 }
 
 impl<'a> Builder<'a> {
@@ -45,7 +46,7 @@ impl<'a> Builder<'a> {
             compile(&compiler, &source, header, &object)?;
             harness.push(object);
         }
-        Ok(Self { suite, toolchain, harness })
+        Ok(Self { suite, toolchain, harness, rust_library: rust_library(toolchain)? })
     }
 
     fn job(&self, plain: &Path) -> Result<Job> {
@@ -94,7 +95,7 @@ impl<'a> Builder<'a> {
             link.args(["-fuse-ld=lld", "-Wl,-z,separate-code,--as-needed"]).args(&objects);
             link.args(["-lstdc++", "-lm", "-o"]).arg(program);
             if needs_rust_library {
-                link_rust_library(&mut link)?;
+                link.arg(&self.rust_library);
             }
             command::output(&mut link).map(drop)
         })
@@ -118,16 +119,15 @@ fn compile(compiler: &Compiler, source: &Path, includes: Key, object: &Path) -> 
     })
 }
 
-/// Rust objects call the standard library to panic.
-fn link_rust_library(link: &mut Command) -> Result<()> {
-    let directory = command::output(Command::new("rustc").arg("--print=target-libdir"))?;
-    let directory = directory.trim();
-    let library = cache::files_in(Path::new(directory))?
-        .into_iter()
-        .find(|path| stem(path).starts_with("libstd-") && extension(path) == "so")
-        .with_context(|| format!("no shared Rust standard library in {directory}"))?;
-    link.arg(library).args(["-rpath", directory]);
-    Ok(())
+/// Rust objects call the standard library to panic. An empty crate's archive holds all of it.
+fn rust_library(toolchain: &Toolchain) -> Result<PathBuf> {
+    let (rustc, library) = (&toolchain.rust[&Variant::Stock], toolchain.directory.join("rust.a"));
+    cache::refresh(&library, Key::of(rustc), || {
+        let mut build = Command::new(&rustc.program);
+        command::output(build.args(["--crate-type=staticlib", "/dev/null", "-o"]).arg(&library))
+            .map(drop)
+    })?;
+    Ok(library)
 }
 
 fn headers_beside(source: &Path) -> Result<Vec<PathBuf>> {
