@@ -116,14 +116,15 @@ impl Generator {
         let odd = usize::from(self.style.odd);
         let fixed = usize::from(self.shape.columns != Trips::RunTime);
         let signed = usize::from(self.style.counter_is_signed());
+        let stencil = 30 * usize::from(self.walks());
         let mirrored = format!("{} - x", self.shape.width() - 1);
         let looked_up = format!("({} & 15)", self.element(1, "y", "x", "0"));
         let (row, column) = self.choices.weighted(&[
             (120 / variety, ("y", "x")),
-            (5, ("y", "x + 1")),
+            (5 + stencil, ("y", "x + 1")),
             (2 * signed, ("y", "x - 1")),
             (2, ("y", "x + 4")),
-            (3, ("y + 1", "x")),
+            (3 + stencil, ("y + 1", "x")),
             (signed, ("y - 1", "x")),
             (2, ("y", "2 * x")),
             (2, ("y", "2 * x + 1")),

@@ -3,7 +3,7 @@
 
 use super::Generator;
 use super::idioms::Growth;
-use super::types::{Expr, INTEGERS, U32, U64};
+use super::types::{Expr, INTEGERS, Type, U32, U64};
 
 impl Generator {
     /// Adjacent integers are joined into a word, compared, or cut from a word.
@@ -93,8 +93,16 @@ impl Generator {
                     mask = this.mask(lanes);
                 }
                 let mask = mask.join(", ");
+                let shuffle = |a: &str, b: &str, mask: &str| {
+                    format!("__builtin_shufflevector({a}, {b}, {mask})")
+                };
+                let [low, high] =
+                    [(); 2].map(|()| shuffle(&a, &b, &this.alternating_mask(lanes, ty)));
+                let compared = shuffle(&format!("{a} > {b}"), &format!("{a} == {b}"), &mask);
                 let value = this.choices.weighted(&[
-                    (8, format!("__builtin_shufflevector({a}, {b}, {mask})")),
+                    (8, shuffle(&a, &b, &mask)),
+                    (2, format!("{compared} & {b}")),
+                    (2, format!("{low} - {high}")),
                     (1, format!("{a} + {b}")),
                     (1, format!("{a} - {b}")),
                     (1, format!("{a} >> 3")),
@@ -105,6 +113,15 @@ impl Generator {
         }
         let (to, last) = (place(self, 0), &vectors[vectors.len() - 1]);
         self.emit(format!("__builtin_memcpy(WRITES(&{to}, {size}), &{last}, {size});"));
+    }
+
+    /// Takes from its two sources in turn, and stays within 16 bytes as x86 does.
+    fn alternating_mask(&mut self, lanes: usize, ty: Type) -> String {
+        let group = lanes.min(16 / ty.size() as usize);
+        let (step, shift) = (self.choices.below(group), self.choices.below(group));
+        let source =
+            |lane| lane % 2 * lanes + lane / group * group + (lane / 2 * step + shift) % group;
+        (0..lanes).map(|lane| source(lane).to_string()).collect::<Vec<_>>().join(", ")
     }
 
     fn mask(&mut self, lanes: usize) -> Vec<String> {
