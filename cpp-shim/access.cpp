@@ -11,14 +11,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
-
-namespace {
-
-TargetTransformInfo &targetOf(RvttiAnalyses *analyses, LLVMValueRef function) {
-  return rvtti::unwrap(analyses).getResult<TargetIRAnalysis>(*unwrap<Function>(function));
-}
-
-} // namespace
+using rvtti::targetOf;
 
 bool rvtti_is_unaligned_fast(RvttiAnalyses *analyses, LLVMValueRef function, unsigned bits) {
   unsigned fast = 0;

@@ -1,4 +1,5 @@
 #include "api/pipeline.h"
+#include "host.h"
 #include "support.h"
 #include "tti.h"
 
@@ -10,6 +11,7 @@
 using namespace llvm;
 
 RVTTI_EXPOSE(tuningOf, PassBuilder, PTO)
+RVTTI_EXPOSE(machineOf, PassBuilder, TM)
 RVTTI_EXPOSE(functionPassesOf, FunctionPassManager, Passes)
 RVTTI_EXPOSE(modulePassesOf, ModulePassManager, Passes)
 
@@ -82,6 +84,9 @@ void start() {
 void registerCallbacks(PassBuilder &builder) {
   start();
   builder.registerAnalysisRegistrationCallback(rvtti::interposeTti);
+  builder.registerAnalysisRegistrationCallback([&builder](FunctionAnalysisManager &analyses) {
+    analyses.registerPass([&] { return rvtti::HostAnalysis(machineOf(builder)); });
+  });
   builder.registerPipelineEarlySimplificationEPCallback(
       extensionAt(RvttiEarlySimplification, builder));
   builder.registerVectorizerStartEPCallback(extensionAt(RvttiVectorizerStart, builder));

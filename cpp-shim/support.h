@@ -3,6 +3,7 @@
 
 #include "api/common.h"
 
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/PassManager.h>
 
 namespace rvtti {
@@ -15,6 +16,11 @@ inline llvm::FunctionAnalysisManager &unwrap(RvttiAnalyses *analyses) {
 }
 inline RvttiAnalyses *wrap(llvm::FunctionAnalysisManager &analyses) {
   return reinterpret_cast<RvttiAnalyses *>(&analyses);
+}
+
+inline llvm::TargetTransformInfo &targetOf(RvttiAnalyses *analyses, LLVMValueRef function) {
+  return unwrap(analyses).getResult<llvm::TargetIRAnalysis>(
+      *llvm::unwrap<llvm::Function>(function));
 }
 
 } // namespace rvtti

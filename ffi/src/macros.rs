@@ -9,6 +9,7 @@ macro_rules! handle {
         pub struct $name<'ir>(pub(crate) $raw, std::marker::PhantomData<&'ir ()>);
 
         impl $name<'_> {
+            #[allow(dead_code, reason = "some handles are only ever optional")]
             pub(crate) fn new(raw: $raw) -> Self {
                 Self::non_null(raw).expect(concat!("LLVM gave no ", stringify!($name)))
             }

@@ -1,14 +1,17 @@
 //! Handles to LLVM IR. See HANDLE in the crate's documentation.
 
 mod builder;
+mod facts;
 mod function;
 mod global;
 mod instruction;
 mod module;
 mod types;
 mod value;
+mod vector;
 
 pub use builder::Builder;
+pub use facts::FastMath;
 pub use function::{Block, Function};
 pub use llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,

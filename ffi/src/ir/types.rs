@@ -14,6 +14,11 @@ impl<'ir> Context<'ir> {
         Type::new(llvm!(LLVMIntTypeInContext(self.0, bits)))
     }
 
+    /// `void`.
+    pub fn void(self) -> Type<'ir> {
+        Type::new(llvm!(LLVMVoidTypeInContext(self.0)))
+    }
+
     /// `float`.
     pub fn float(self) -> Type<'ir> {
         Type::new(llvm!(LLVMFloatTypeInContext(self.0)))

@@ -4,13 +4,19 @@ mod dead_code;
 mod fmv_bypass;
 mod memcpy_pad;
 mod merge_access;
+mod split_vectorize;
 
 use rvtti_ffi::ir::Function;
 use rvtti_ffi::pass::{Pass, Pipeline, Point};
 
 /// Every pass, in the order in which those at one extension point run.
-pub const ALL: &[Pass] =
-    &[fmv_bypass::PASS, merge_access::PASS, merge_access::BEFORE_VECTORIZERS, memcpy_pad::PASS];
+pub const ALL: &[Pass] = &[
+    fmv_bypass::PASS,
+    split_vectorize::PASS,
+    merge_access::PASS,
+    merge_access::BEFORE_VECTORIZERS,
+    memcpy_pad::PASS,
+];
 
 /// The place for passes whose work later optimization would undo or misread.
 fn last_before_codegen(point: Point, pipeline: Pipeline) -> bool {

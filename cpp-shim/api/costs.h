@@ -1,0 +1,29 @@
+// Questions to the target about vector code.
+#pragma once
+
+#include "common.h"
+
+#include <llvm-c/Core.h>
+
+// One vector instruction: an intrinsic if it has a name, else an opcode.
+typedef struct {
+  LLVMOpcode opcode;
+  RvttiText intrinsic;
+  LLVMTypeRef result;
+  LLVMTypeRef operand;
+  unsigned operand_count;
+  unsigned alignment;
+  bool is_masked;
+  bool last_is_uniform;
+  bool last_is_constant;
+} RvttiOperation;
+
+// Its reciprocal throughput; negative if the target cannot do it.
+RVTTI_API int64_t rvtti_operation_cost(RvttiAnalyses *, LLVMValueRef function, RvttiOperation);
+
+RVTTI_API unsigned rvtti_vector_registers(RvttiAnalyses *, LLVMValueRef function);
+
+RVTTI_API bool rvtti_has_masked_store(RvttiAnalyses *, LLVMValueRef function, LLVMTypeRef vector);
+
+// Whether the function is compiled for a CPU with a feature of its own architecture.
+RVTTI_API bool rvtti_has_feature(RvttiAnalyses *, LLVMValueRef function, RvttiText feature);

@@ -1,0 +1,355 @@
+//! The run-time test that the vector code does what the scalar code would.
+//!
+//! Each hazard forbids a window of distances between two streams. Those between the rows of two
+//! blocks differ by multiples of the strides, so one comparison covers the whole segment or box
+//! that they span. It fails for blocks whose rows interleave, as in one image; a second, slower
+//! test then looks at the distance modulo the stride, and lets exact in-place calls pass.
+
+mod hazards;
+
+use crate::graph::{Fold, Graph, Kind, Linear, Node};
+use crate::lower::Touch;
+use crate::region::{Event, Memory};
+use crate::{Program, Range};
+use hazards::Hazard;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+/// An index with no more values than this widens the window instead of being computed.
+const SMALL_INDEX: i128 = 1 << 16;
+/// The most comparisons that a guard makes.
+const MOST_TESTS: usize = 48;
+
+/// Two programs with one condition as their output. The vector code may run if either is true.
+#[derive(Clone, Debug)]
+pub struct Guard {
+    /// The test that almost all calls pass.
+    pub quick: Program,
+    /// A test that passes more calls.
+    pub thorough: Option<Program>,
+}
+
+/// How a loop's inputs change from one run of the vector code to the next.
+pub struct Repetition {
+    /// The step of each input that changes; `None` if it is not the same each time.
+    pub steps: FxHashMap<Node, Option<Linear>>,
+    /// The number of runs after the first.
+    pub more: Node,
+}
+
+impl Repetition {
+    pub fn is_invariant(&self, graph: &Graph, node: Node) -> bool {
+        graph.cone([node]).iter().all(|node| !self.steps.contains_key(node))
+    }
+
+    pub fn step_of(&self, graph: &mut Graph, form: &Linear) -> Option<Linear> {
+        form.terms.iter().try_fold(Linear::default(), |total, &(node, coef)| {
+            Some(total.plus(&self.step_of_term(graph, node)?, coef))
+        })
+    }
+
+    fn step_of_term(&self, graph: &mut Graph, node: Node) -> Option<Linear> {
+        match (self.steps.get(&node), &graph[node].kind, &graph[node].args[..]) {
+            (Some(step), ..) => step.clone(),
+            _ if self.is_invariant(graph, node) => Some(Linear::default()),
+            (_, Kind::Mul, &[a, b]) => {
+                let (fixed, moving) = if self.is_invariant(graph, a) { (a, b) } else { (b, a) };
+                let step =
+                    self.step_of_term(graph, moving).filter(|_| self.is_invariant(graph, fixed))?;
+                let step = graph.of_linear(&step);
+                let product = graph.mul(step, fixed);
+                Some(graph.linear(product))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Hazards whose distances differ only by multiples of strides.
+struct Group {
+    /// What the distances have in common.
+    key: Linear,
+    /// What they change by from run to run.
+    step: Linear,
+    /// The multiples of strides in each, and its window.
+    points: Vec<(Linear, (i64, i64))>,
+}
+
+pub struct Guarding<'a> {
+    pub graph: &'a mut Graph,
+    pub memory: &'a Memory,
+    pub repetition: Option<&'a Repetition>,
+}
+
+impl Guarding<'_> {
+    /// The quick and the thorough condition; `None` if no test can make the vector code safe.
+    pub fn conditions(
+        &mut self,
+        touches: &[Touch],
+        may_alias: &dyn Fn(usize, usize) -> bool,
+        assumptions: &[Node],
+    ) -> Option<[Node; 2]> {
+        let atoms =
+            self.memory.streams.iter().flat_map(|stream| &stream.form.terms).map(|term| term.0);
+        let computed =
+            atoms.filter(|&atom| !self.is_small_index(atom)).chain(assumptions.iter().copied());
+        let early = self.loads_below(computed);
+        let is_early = |event: &Event| {
+            !event.is_store && early.iter().any(|&load| matches!(self.graph[load].kind,
+                Kind::Load { stream, offset, .. } if (stream, offset) == (event.stream, event.offset)))
+        };
+        let hazards =
+            hazards::find(self.memory, touches, may_alias, is_early, self.repetition.is_some());
+        let groups = self.groups(&hazards).filter(|groups| groups.len() <= MOST_TESTS)?;
+        let (mut quick, mut thorough) = (assumptions.to_vec(), assumptions.to_vec());
+        for group in &groups {
+            let misses = self.hull_misses(group);
+            quick.push(misses);
+            let others = [self.residues_miss(group), self.is_in_place(group)];
+            thorough.push(
+                self.graph
+                    .fold(Fold::Or, &others.into_iter().flatten().chain([misses]).collect_vec()),
+            );
+        }
+        let always = self.graph.constant(-1);
+        let both = [quick, thorough]
+            .map(|tests| self.graph.fold(Fold::And, &[tests, vec![always]].concat()));
+        let is_stable = |&node: &Node| {
+            self.repetition.is_none_or(|repetition| repetition.is_invariant(self.graph, node))
+        };
+        (assumptions.iter().all(is_stable)
+            && self.can_run_first(both[1])
+            && self.graph.as_const(both[1]) != Some(0))
+        .then_some(both)
+    }
+
+    fn loads_below(&self, roots: impl IntoIterator<Item = Node>) -> Vec<Node> {
+        let mut cone = self.graph.cone(roots);
+        cone.retain(|&node| matches!(self.graph[node].kind, Kind::Load { .. }));
+        cone
+    }
+
+    fn is_small_index(&self, atom: Node) -> bool {
+        let range = self.graph.range(atom);
+        range.hi - range.lo <= SMALL_INDEX && !self.loads_below([atom]).is_empty()
+    }
+
+    /// Whether `condition` can be computed before any store, without a fault.
+    fn can_run_first(&self, condition: Node) -> bool {
+        let first_store =
+            self.memory.events.iter().find(|event| event.is_store).map(|event| event.time);
+        let is_fresh =
+            |load: Node| first_store.is_none_or(|store| self.graph.origin_of(load) < store);
+        self.graph.cone([condition]).into_iter().all(|node| match self.graph[node].kind {
+            Kind::Load { .. } => {
+                self.loads_below(self.graph[node].args.iter().copied()).into_iter().all(is_fresh)
+            }
+            Kind::Div | Kind::Rem => {
+                self.graph.range(self.graph[node].args[1]).lo > 0
+                    || self.loads_below([node]).into_iter().all(is_fresh)
+            }
+            _ => true,
+        })
+    }
+
+    fn groups(&mut self, hazards: &[Hazard]) -> Option<Vec<Group>> {
+        let multiples = self.memory.streams.iter().flat_map(|stream| &stream.form.terms).unique();
+        let strides = multiples.map(|term| term.0).duplicates().collect_vec();
+        let mut groups: Vec<Group> = Vec::new();
+        for &Hazard { a, b, window } in hazards {
+            let mut distance = self.memory[a].form.clone().plus(&self.memory[b].form, -1);
+            let mut window = Range::new(window.0.into(), window.1.into());
+            for (atom, coef) in distance.terms.clone() {
+                if self.is_small_index(atom) {
+                    window = window
+                        .plus(self.graph.range(atom).times(Range::exactly(-i128::from(coef))));
+                    distance = distance.plus(&Linear::of(atom), -coef);
+                }
+            }
+            let leading = distance.terms.iter().min_by_key(|term| strides.contains(&term.0));
+            if leading.is_some_and(|term| term.1 < 0) {
+                (distance, window) =
+                    (Linear::default().plus(&distance, -1), Range::new(-window.hi, -window.lo));
+            }
+            let step = self.repetition.map_or(Some(Linear::default()), |repetition| {
+                repetition.step_of(self.graph, &distance)
+            })?;
+            let (rows, fixed) =
+                distance.terms.iter().copied().partition(|term| strides.contains(&term.0));
+            let (key, rows) =
+                (Linear { terms: fixed, constant: 0 }, Linear { terms: rows, constant: 0 });
+            let point =
+                (rows, window.fits(30, true).then_some((window.lo as i64, window.hi as i64))?);
+            // Within one block, each direction gets its own test: a box around all would hold zero.
+            let is_alike = |group: &Group| {
+                !key.terms.is_empty() || direction(&group.points[0].0).0 == direction(&point.0).0
+            };
+            match groups
+                .iter()
+                .position(|group| (&group.key, &group.step) == (&key, &step) && is_alike(group))
+            {
+                Some(at) => groups[at].points.push(point),
+                None if groups.len() > MOST_TESTS => return None,
+                None => groups.push(Group { key, step, points: vec![point] }),
+            }
+        }
+        Some(groups)
+    }
+
+    fn signed(&mut self, form: &Linear) -> Node {
+        let node = self.graph.of_linear(form);
+        self.graph.wrap(node, self.graph.pointer_bits, true)
+    }
+
+    /// Whether all distances between the least and the greatest miss all windows.
+    fn hull_misses(&mut self, group: &Group) -> Node {
+        let (lo, hi) = group.window();
+        let (corner, edges) = group.hull();
+        let mut edges = edges
+            .into_iter()
+            .map(|(step, count)| (step, self.graph.constant(count.into())))
+            .collect_vec();
+        edges.extend(self.repetition.map(|repetition| (group.step.clone(), repetition.more)));
+        let mut greatest = vec![(self.graph.of_linear(&group.key.clone().plus(&corner, 1)), 1)];
+        let mut span = Vec::new();
+        for (step, count) in edges {
+            let step = self.signed(&step);
+            let (rise, length) = (self.graph.fold_with(Fold::Max, step, 0), self.graph.abs(step));
+            greatest.push((self.graph.mul(rise, count), 1));
+            span.push((self.graph.mul(length, count), 1));
+        }
+        let (beyond, reach) =
+            (self.graph.sum(greatest, (-lo).into()), self.graph.sum(span, (hi - lo).into()));
+        let [beyond, reach] =
+            [beyond, reach].map(|node| self.graph.wrap(node, self.graph.pointer_bits, false));
+        self.graph.less(reach, beyond)
+    }
+
+    /// The one stride that all distances differ by multiples of, and the test that there is one.
+    fn common_stride(&mut self, group: &Group) -> Option<(Node, Node)> {
+        let strides = group
+            .strides()?
+            .into_iter()
+            .map(|(atom, unit)| self.signed(&Linear::default().plus(&Linear::of(atom), unit)))
+            .collect_vec();
+        let first = *strides.first()?;
+        let tests = strides
+            .iter()
+            .map(|&stride| {
+                if stride == first {
+                    self.graph.constant(-1)
+                } else {
+                    self.graph.equal(first, stride)
+                }
+            })
+            .collect_vec();
+        Some((self.graph.abs(first), self.graph.fold(Fold::And, &tests)))
+    }
+
+    /// Whether the distance misses all windows modulo the stride.
+    fn residues_miss(&mut self, group: &Group) -> Option<Node> {
+        let (lo, hi) = group.window();
+        let (stride, is_common) =
+            self.common_stride(group).filter(|_| !group.key.terms.is_empty())?;
+        let beyond = self.signed(&Linear { constant: -lo, ..group.key.clone() });
+        let stride = self.graph.fold_with(Fold::Min, stride, 1 << 30);
+        let divisor = self.graph.fold_with(Fold::Max, stride, 1);
+        let (rest, zero) = (self.graph.rem(beyond, divisor), self.graph.constant(0));
+        let is_negative = self.graph.less(rest, zero);
+        let correction = self.graph.select(is_negative, divisor, zero);
+        let (residue, width, limit) = (
+            self.graph.plus(rest, correction),
+            self.graph.constant((hi - lo).into()),
+            self.graph.constant(1 << 30),
+        );
+        let tests = [is_common, self.graph.less(width, residue), self.graph.less(stride, limit)];
+        Some(self.graph.fold(Fold::And, &tests))
+    }
+
+    /// Whether both blocks are the same, where that is harmless.
+    fn is_in_place(&mut self, group: &Group) -> Option<Node> {
+        let strides = group.strides().filter(|_| !group.key.terms.is_empty())?;
+        let rows_apart =
+            |form: &Linear| strides.iter().map(|&(atom, unit)| form.coef(atom) / unit).sum::<i64>();
+        let harms = |(rows, (lo, hi)): &(Linear, (i64, i64))| {
+            rows_apart(rows) == 0 && (*lo..=*hi).contains(&0)
+        };
+        if rows_apart(&group.step) != 0 || group.points.iter().any(harms) {
+            return None;
+        }
+        let (distance, zero) = (self.signed(&group.key), self.graph.constant(0));
+        let mut tests = vec![self.graph.equal(distance, zero)];
+        if let Some((stride, is_common)) = self.common_stride(group) {
+            let (lo, hi) = group.window();
+            let width = self.graph.constant(hi.max(-lo).into());
+            tests.extend([is_common, self.graph.less(width, stride)]);
+        }
+        Some(self.graph.fold(Fold::And, &tests))
+    }
+}
+
+fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a.wrapping_abs() } else { gcd(b, a.wrapping_rem(b)) }
+}
+
+/// The shortest form with a positive first term of which `form` is a multiple, and the factor.
+fn direction(form: &Linear) -> (Linear, i64) {
+    let sign = form.terms.first().map_or(0, |term| term.1.signum());
+    let factor = form.terms.iter().map(|term| term.1).fold(0, gcd).wrapping_mul(sign);
+    (
+        Linear {
+            terms: form.terms.iter().map(|&(atom, coef)| (atom, coef / factor)).collect(),
+            constant: 0,
+        },
+        factor,
+    )
+}
+
+impl Group {
+    fn window(&self) -> (i64, i64) {
+        self.points
+            .iter()
+            .fold((i64::MAX, i64::MIN), |all, (_, one)| (all.0.min(one.0), all.1.max(one.1)))
+    }
+
+    /// A corner and edges, each a step and a count, that span all points: one edge if they lie on a
+    /// line, else one for each stride.
+    fn hull(&self) -> (Linear, Vec<(Linear, i64)>) {
+        let origin = &self.points[0].0;
+        let moves = self.points.iter().map(|point| point.0.clone().plus(origin, -1)).collect_vec();
+        let along = moves.iter().map(direction).collect_vec();
+        let lines = along.iter().filter(|line| line.1 != 0).map(|line| &line.0);
+        let axes: Vec<(Linear, Vec<i64>)> = match { lines }.all_equal_value() {
+            Ok(line) => vec![(line.clone(), along.iter().map(|line| line.1).collect())],
+            Err(_) => {
+                let atoms = moves.iter().flat_map(|form| &form.terms).map(|term| term.0).unique();
+                atoms
+                    .map(|atom| {
+                        (Linear::of(atom), moves.iter().map(|form| form.coef(atom)).collect())
+                    })
+                    .collect()
+            }
+        };
+        let mut corner = origin.clone();
+        let edges = axes.into_iter().map(|(step, counts)| {
+            let (least, most) = counts.into_iter().minmax().into_option().unwrap_or_default();
+            corner = std::mem::take(&mut corner).plus(&step, least);
+            (step, most.wrapping_sub(least))
+        });
+        let edges = edges.collect();
+        (corner, edges)
+    }
+
+    /// Each stride with the unit that all its coefficients are multiples of.
+    fn strides(&self) -> Option<Vec<(Node, i64)>> {
+        let terms = self
+            .points
+            .iter()
+            .map(|point| &point.0)
+            .chain([&self.step])
+            .flat_map(|form| &form.terms);
+        let units = terms.copied().into_grouping_map().reduce(|unit, _, coef| gcd(unit, coef));
+        let units = units.into_iter().map(|(atom, unit)| (atom, unit.wrapping_abs())).sorted();
+        (self.step.constant == 0).then(|| units.collect())
+    }
+}

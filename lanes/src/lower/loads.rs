@@ -1,0 +1,258 @@
+//! Chooses the loads that bring bytes of memory into a register. A load reads more than the source
+//! only where the memory is known to be there.
+
+use super::Lowering;
+use super::builder::Builder;
+use super::fetch::Byte;
+use crate::graph::{Kind, Node, StreamId};
+use crate::{Elem, Op, Ty, Val};
+use itertools::Itertools;
+use std::ops::Range;
+
+/// The size of the loads that bytes are picked from.
+#[derive(Clone, Copy, PartialEq)]
+enum Windows {
+    /// As small as they can be.
+    Tight,
+    /// Whole blocks, counted from the start of the data, so that other registers can share them.
+    Blocks,
+    /// Whole registers.
+    Registers,
+}
+
+impl Lowering<'_> {
+    /// An input, or a pointer that is loaded.
+    pub fn leaf(&mut self, node: Node) -> Option<Val> {
+        match self.graph[node].kind {
+            Kind::Input { index, elem } => {
+                Some(self.builder.push(Op::Input(index), elem.times(1), &[]))
+            }
+            Kind::Load { stream, offset, elem, .. } => self.load(stream, offset, elem.times(1)),
+            _ => None,
+        }
+    }
+
+    pub fn offset(&mut self, base: Val, index: Node) -> Option<Val> {
+        if self.graph.as_const(index) == Some(0) {
+            return Some(base);
+        }
+        let bytes =
+            self.fetch(&[self.packing.source_of(self.graph, index)], self.graph.pointer_bits)?;
+        Some(self.builder.push(Op::Offset, self.builder.ty(base), &[base, bytes]))
+    }
+
+    pub fn address(&mut self, stream: StreamId, offset: i64) -> Option<Val> {
+        let [base, index] = self.body.addresses[stream.index()];
+        let base = self.leaf(base)?;
+        let start = self.offset(base, index)?;
+        self.builder.keep(start);
+        Some(self.builder.displaced(start, offset))
+    }
+
+    pub fn load(&mut self, stream: StreamId, offset: i64, ty: Ty) -> Option<Val> {
+        let address = self.address(stream, offset)?;
+        let load = self.builder.push(
+            Op::Load { align: self.memory.alignment(stream, offset) },
+            ty,
+            &[address],
+        );
+        self.touched.insert(load, (stream, offset));
+        Some(load)
+    }
+
+    /// What can be read around a byte that the source reads.
+    fn readable(&mut self, stream: StreamId, offset: i64) -> Range<i64> {
+        let span = self.memory.readable(self.graph, stream, offset);
+        if span.is_empty() { offset..offset + 1 } else { span }
+    }
+
+    /// A value with these bytes, which form lanes of `lane` bytes.
+    pub fn gather_bytes(&mut self, bytes: &[Byte], lane: usize) -> Option<Val> {
+        let reads = bytes.iter().any(|byte| matches!(byte, Byte::Memory { .. }));
+        let is_wide = bytes.len() > self.builder.target.isa.block_bytes;
+        let mut tried = Vec::new();
+        let mut ways = Vec::new();
+        let styles = [Windows::Registers, Windows::Blocks, Windows::Tight];
+        for &style in &styles[if !reads { 2 } else { usize::from(!is_wide) }..] {
+            let picks = self.picks(bytes, lane, style)?;
+            if tried.contains(&picks) {
+                continue;
+            }
+            let (memory, graph, touched) = (self.memory, self.graph, &mut self.touched);
+            // Neighbouring loads side by side are one load.
+            let mut join = |builder: &mut Builder, parts: &[Option<Val>]| {
+                let (first, block) = (parts[0]?, builder.target.isa.block_bytes as i64);
+                let (&(stream, offset), load) =
+                    (touched.get(&first)?, builder.program[first].clone());
+                let follows = parts.iter().zip(0..).all(|(part, at)| {
+                    part.is_some_and(|part| {
+                        touched.get(&part) == Some(&(stream, offset + at * block))
+                    })
+                });
+                let size = parts.len() * block as usize;
+                (follows && memory.readable(graph, stream, offset).end >= offset + size as i64)
+                    .then(|| {
+                        let joined = builder.push(
+                            load.op,
+                            load.ty.elem.times(size / load.ty.elem.bytes()),
+                            &load.args,
+                        );
+                        touched.insert(joined, (stream, offset));
+                        joined
+                    })
+            };
+            let gathered = self.builder.gather(&picks, &mut join);
+            if matches!(self.builder.program[self.builder.uncast(gathered)].op, Op::Load { .. }) {
+                return Some(gathered);
+            }
+            ways.push(gathered);
+            tried.push(picks);
+        }
+        Some(self.builder.cheapest(ways))
+    }
+
+    /// The bytes as parts of values: loads for those in memory, and one vector for the constants.
+    fn picks(
+        &mut self,
+        bytes: &[Byte],
+        lane: usize,
+        style: Windows,
+    ) -> Option<Vec<Option<(Val, usize)>>> {
+        let isa = self.builder.target.isa;
+        let mut picks = bytes
+            .iter()
+            .map(|byte| match *byte {
+                Byte::Register(val, at) => Some((val, at)),
+                _ => None,
+            })
+            .collect_vec();
+        let part = if style == Windows::Registers {
+            bytes.len()
+        } else {
+            isa.block_bytes.min(bytes.len())
+        };
+        for (bytes, picks) in bytes.chunks(part).zip(picks.chunks_mut(part)) {
+            let wanted = bytes.iter().enumerate().filter_map(|(at, byte)| match *byte {
+                Byte::Memory { stream, offset, elem } => Some((stream, offset, at, elem)),
+                _ => None,
+            });
+            let wanted = wanted.sorted_unstable().collect_vec();
+            let mut rest = &wanted[..];
+            while let Some(&(stream, first, at, elem)) = rest.first() {
+                let offsets = rest
+                    .iter()
+                    .take_while(|byte| byte.0 == stream)
+                    .map(|byte| byte.1)
+                    .collect_vec();
+                let in_place = rest[..offsets.len()]
+                    .iter()
+                    .all(|byte| byte.1 - first == byte.2 as i64 - at as i64);
+                let most = if style == Windows::Registers { bytes.len() } else { isa.block_bytes };
+                let window = self.window(
+                    stream,
+                    &offsets,
+                    most as i64,
+                    style,
+                    in_place.then_some((at, bytes.len())),
+                );
+                let size = (window.end - window.start) as usize;
+                let ty = if size >= elem.bytes() {
+                    elem.times(size / elem.bytes())
+                } else {
+                    Elem::I8.times(size)
+                };
+                let load = self.load(stream, window.start, ty)?;
+                let (inside, later) =
+                    rest.split_at(offsets.partition_point(|&offset| offset < window.end));
+                inside.iter().for_each(|byte| {
+                    picks[byte.2] = Some((load, (byte.1 - window.start) as usize))
+                });
+                rest = later;
+            }
+        }
+        let constants = bytes
+            .iter()
+            .map(|byte| if let Byte::Const(value) = byte { *value } else { 0 })
+            .collect_vec();
+        if bytes.iter().any(|byte| matches!(byte, Byte::Const(_))) {
+            let big_endian = self.builder.big_endian;
+            let lanes = constants.chunks(lane).map(|bytes| {
+                let add = |value: i128, &byte: &u8| value << 8 | i128::from(byte);
+                Some(if big_endian {
+                    bytes.iter().fold(0, add)
+                } else {
+                    bytes.iter().rev().fold(0, add)
+                })
+            });
+            let constant = self.builder.constant(Elem::int(8 * lane as u32), lanes);
+            let zeros = constants.iter().all(|&byte| byte == 0);
+            place_constants(bytes, &mut picks, constant, zeros.then_some(lane), isa.block_bytes);
+        }
+        Some(picks)
+    }
+
+    /// A span of at most `most` bytes with the first of `offsets`, and as many more as may be.
+    /// `in_place` has the first one's position and the size of the result, if none needs to move.
+    fn window(
+        &mut self,
+        stream: StreamId,
+        offsets: &[i64],
+        most: i64,
+        style: Windows,
+        in_place: Option<(usize, usize)>,
+    ) -> Range<i64> {
+        let (first, readable) = (offsets[0], self.readable(stream, offsets[0]));
+        let fits = |start: i64, size: i64| {
+            (readable.start <= start && start + size <= readable.end).then_some(start..start + size)
+        };
+        let last = *offsets
+            .iter()
+            .take_while(|&&offset| offset < (first + most).min(readable.end))
+            .last()
+            .unwrap_or(&first);
+        let tight = (last + 1 - first).unsigned_abs().next_power_of_two() as i64;
+        let placed = in_place
+            .filter(|_| style != Windows::Tight)
+            .and_then(|(at, size)| fits(first - at as i64, size as i64));
+        let on_grid = (style != Windows::Tight).then(|| {
+            let origin = self.memory.first_offset(stream);
+            fits(first - (first - origin).rem_euclid(most), most)
+        });
+        let on_grid = on_grid
+            .flatten()
+            .filter(|window| last < window.end || offsets[offsets.len() - 1] > last);
+        (placed.or(on_grid))
+            .or_else(|| fits(first, tight))
+            .or_else(|| fits(readable.end - tight, tight).filter(|_| style != Windows::Tight))
+            .unwrap_or_else(|| first..first + (1 << (readable.end - first).min(tight).ilog2()))
+    }
+}
+
+/// Points the constant bytes to `constant`. If all are zero, any of its bytes will do, and each
+/// takes the one that lets an interleave extend the lanes of `zero_lane` bytes.
+fn place_constants(
+    bytes: &[Byte],
+    picks: &mut [Option<(Val, usize)>],
+    constant: Val,
+    zero_lane: Option<usize>,
+    block: usize,
+) {
+    let in_place = picks.iter().enumerate().all(|(at, pick)| pick.is_none_or(|pick| pick.1 == at));
+    for at in (0..bytes.len()).filter(|&at| matches!(bytes[at], Byte::Const(_))) {
+        let half =
+            zero_lane.filter(|&lane| !in_place && at % lane >= lane / 2).map(|lane| lane / 2);
+        let beside = half.and_then(|half| picks[at - half].filter(|pick| pick.0 != constant));
+        let byte = beside
+            .map(|pick| at / block * block + pick.1 % block)
+            .filter(|&byte| byte < bytes.len());
+        picks[at] = Some((constant, byte.unwrap_or(at)));
+    }
+}
+
+impl Builder<'_> {
+    pub fn displaced(&mut self, pointer: Val, offset: i64) -> Val {
+        let ty = self.ty(pointer);
+        let bytes = self.splat(ty.elem.as_int().times(1), offset.into());
+        if offset == 0 { pointer } else { self.push(Op::Offset, ty, &[pointer, bytes]) }
+    }
+}

@@ -1,0 +1,120 @@
+//! What a plan needs to know to be the body of a loop: induction variables and accumulators.
+
+use super::{Accumulator, Carried, extra_input};
+use crate::graph::{Fold, Graph, Kind, Linear, Node};
+use crate::guard::Repetition;
+use crate::simplify::Body;
+use crate::{LaneOp, Region};
+use itertools::Itertools;
+
+/// A sum with fewer terms than this is not kept as a vector.
+const LEAST_ACCUMULATED: usize = 5;
+
+fn input_node(region: &Region, carried: &Carried) -> Node {
+    region.node(region.inputs[carried.input].0)
+}
+
+pub fn repetition(graph: &mut Graph, region: &Region, carried: &[Carried]) -> Repetition {
+    let steps = carried.iter().map(|carried| (input_node(region, carried), None)).collect();
+    let mut repetition = Repetition { steps, more: extra_input(graph, region) };
+    for carried in carried {
+        let (input, next) = (input_node(region, carried), region.scalar.outputs[carried.output]);
+        let step = graph.linear(region.node(next)).plus(&Linear::of(input), -1);
+        let never_wraps = region.elem(next).bits() == graph.pointer_bits || region.is_exact(next);
+        let is_steady = step.terms.iter().all(|term| repetition.is_invariant(graph, term.0));
+        repetition.steps.insert(input, (never_wraps && is_steady).then_some(step));
+    }
+    repetition
+}
+
+/// The carried inputs that are not induction variables.
+pub fn running_inputs(region: &Region, repetition: &Option<Repetition>) -> Vec<Node> {
+    let inputs = region.inputs.iter().map(|input| region.node(input.0));
+    inputs
+        .filter(|input| {
+            repetition.as_ref().is_some_and(|repetition| repetition.steps.get(input) == Some(&None))
+        })
+        .collect()
+}
+
+/// The carried values that are only ever combined with more terms, and their inputs' nodes.
+pub fn accumulators(
+    graph: &Graph,
+    region: &Region,
+    body: &Body,
+    carried: &[Carried],
+    uses: &[u32],
+) -> Vec<(Accumulator, Node)> {
+    let root = |accumulator: &Accumulator| body.outputs[accumulator.output].0[0];
+    let mut found = Vec::new();
+    for carried in carried {
+        let (input, (lanes, elem)) = (input_node(region, carried), &body.outputs[carried.output]);
+        let def = &graph[lanes[0]];
+        let is_unsigned = |&arg: &Node| {
+            graph[arg].kind == Kind::Wrap { bits: elem.bits(), signed: false }
+                && graph[arg].args[0] == input
+                && uses[arg.index()] == 1
+        };
+        let op = match (&def.kind, def.args.contains(&input), def.args.iter().any(is_unsigned)) {
+            (Kind::Sum { .. }, true, _) => LaneOp::Add,
+            (Kind::Fold(Fold::And), true, _) => LaneOp::And,
+            (Kind::Fold(Fold::Or), true, _) => LaneOp::Or,
+            (Kind::Fold(Fold::Xor), true, _) => LaneOp::Xor,
+            (Kind::Fold(Fold::Min), true, _) => LaneOp::SMin,
+            (Kind::Fold(Fold::Max), true, _) => LaneOp::SMax,
+            (Kind::Fold(Fold::Min), _, true) => LaneOp::UMin,
+            (Kind::Fold(Fold::Max), _, true) => LaneOp::UMax,
+            _ => continue,
+        };
+        if def.args.len() >= LEAST_ACCUMULATED && uses[lanes[0].index()] == 1 && elem.bits() >= 8 {
+            found.push((Accumulator { input: carried.input, output: carried.output, op }, input));
+        }
+    }
+    // One sum may take multiples of another, as in a running sum of sums; nothing else may look.
+    loop {
+        let sums = found
+            .iter()
+            .filter(|other| other.0.op == LaneOp::Add)
+            .map(|other| (root(&other.0), body.outputs[other.0.output].1))
+            .collect_vec();
+        let before = found.len();
+        found.retain(|(accumulator, input)| {
+            let takes = |&&(sum, elem): &&(Node, _)| {
+                graph[sum].args.contains(input) && elem == body.outputs[accumulator.output].1
+            };
+            uses[input.index()] as usize
+                == if accumulator.op == LaneOp::Add { sums.iter().filter(takes).count() } else { 1 }
+        });
+        if found.len() == before {
+            return found;
+        }
+    }
+}
+
+impl Region {
+    /// How many trips of a loop with this body fill whole registers of `register_bytes` bytes;
+    /// `None` if it does not walk through memory.
+    pub fn trips_per_register(&self, carried: &[Carried], register_bytes: usize) -> Option<usize> {
+        let mut graph = self.graph.clone();
+        let repetition = repetition(&mut graph, self, carried);
+        let spans =
+            self.memory.events.iter().map(|event| (event.stream, event.offset..event.end()));
+        let spans =
+            spans.into_grouping_map().reduce(|a, _, b| a.start.min(b.start)..a.end.max(b.end));
+        let trips = spans.into_iter().sorted_by_key(|span| span.0).filter_map(|(stream, span)| {
+            let (step, span) = (
+                repetition.step_of(&mut graph, &self.memory[stream].form)?,
+                (span.end - span.start) as usize,
+            );
+            match step.as_const().map(|step| step.unsigned_abs() as usize) {
+                Some(0) => None,
+                Some(step) if step <= 2 * span => {
+                    Some(register_bytes >> step.trailing_zeros().min(register_bytes.ilog2()))
+                }
+                // Rows far apart are put side by side, a few at a time.
+                _ => Some((register_bytes / span.next_power_of_two()).clamp(1, 4)),
+            }
+        });
+        trips.max()
+    }
+}

@@ -1,0 +1,214 @@
+//! Finds the cheapest plan for a region. Every budget counts steps, so results are reproducible.
+
+mod attempts;
+mod loops;
+
+use crate::check::{self, Reference};
+use crate::graph::{Graph, Kind, Node};
+use crate::guard::{Guard, Guarding, Repetition};
+use crate::lower::{self, Lowered};
+use crate::simplify::{Body, Sharing, simplify};
+use crate::target::Target;
+use crate::{Elem, LaneOp, Op, Program, Range, Region};
+use attempts::Attempts;
+use itertools::Itertools;
+
+/// An input of a loop's body, and the output that it gets for the next run.
+#[derive(Clone, Copy, Debug)]
+pub struct Carried {
+    /// The number of the input.
+    pub input: usize,
+    /// The number of the output.
+    pub output: usize,
+}
+
+/// A carried value that the loop keeps as a vector.
+#[derive(Clone, Copy, Debug)]
+pub struct Accumulator {
+    /// The number of the input.
+    pub input: usize,
+    /// The number of the output.
+    pub output: usize,
+    /// What combines the lanes into the value.
+    pub op: LaneOp,
+}
+
+/// What a plan is made for.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    /// The machine.
+    pub target: Target<'a>,
+    /// Whether accesses of two classes, with different bases, can overlap.
+    pub may_alias: &'a dyn Fn(usize, usize) -> bool,
+    /// What is carried around, if the plan is the body of a loop.
+    pub repeats: Option<&'a [Carried]>,
+}
+
+/// Vector code for a region.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The code, with the region's inputs and outputs.
+    pub program: Program,
+    /// When it may run. A loop's guard has one more input: the number of runs after the first.
+    pub guard: Option<Guard>,
+    /// The inputs and outputs that are vectors.
+    pub accumulators: Vec<Accumulator>,
+    /// The price of one run; outside a loop, with the guard.
+    pub slots: f32,
+    /// The price of the region as scalar code.
+    pub scalar_slots: f32,
+}
+
+/// Why there is no plan.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Declined {
+    /// No operation occurs often enough.
+    NothingAlike,
+    /// Scalar code is about as cheap.
+    NoGain,
+    /// No test can tell whether the accesses overlap.
+    Overlap,
+}
+
+/// A plan must take no more than this share of the scalar code's price, less a fixed amount.
+const REQUIRED_SHARE: f32 = 0.8;
+const REQUIRED_SLOTS: f32 = 2.0;
+
+/// One way to vectorize, before it is checked.
+struct Candidate {
+    lowered: Lowered,
+    slots: f32,
+    accumulators: Vec<Accumulator>,
+}
+
+struct Search<'a> {
+    region: &'a Region,
+    setting: Setting<'a>,
+    repetition: Option<Repetition>,
+}
+
+/// The best plan for `region`. It is not checked yet.
+pub fn plan(region: &Region, setting: Setting) -> Result<Plan, Declined> {
+    let (mut graph, body) = (region.graph.clone(), Body::of(region));
+    let repetition = setting.repeats.map(|carried| loops::repetition(&mut graph, region, carried));
+    let search = Search { region, setting, repetition };
+    let scalar_slots = search.scalar_slots();
+    let limit = scalar_slots * REQUIRED_SHARE - REQUIRED_SLOTS;
+
+    let running = loops::running_inputs(region, &search.repetition);
+    let mut attempts = Attempts::new(&search, limit);
+    for sharing in [Sharing::Keep, Sharing::Expand] {
+        let simple = simplify(&mut graph, &body, setting.target.isa, sharing, &running);
+        attempts.explore(&graph, simple);
+    }
+    let mut declined = Declined::NoGain;
+    let mut best: Option<Plan> = None;
+    for Candidate { lowered, slots, accumulators } in attempts.finish(&graph) {
+        if slots >= best.as_ref().map_or(limit, |best| best.slots) {
+            break;
+        }
+        let Some((guard, guard_slots)) = search.guard(&mut graph, &lowered) else {
+            declined = Declined::Overlap;
+            continue;
+        };
+        let slots = slots + if setting.repeats.is_some() { 0.0 } else { guard_slots };
+        if slots < best.as_ref().map_or(limit, |best| best.slots) {
+            best =
+                Some(Plan { program: lowered.program, guard, accumulators, slots, scalar_slots });
+        }
+    }
+    best.ok_or(declined)
+}
+
+impl Plan {
+    /// Whether the checker finds that the plan does what `region` does.
+    pub fn is_confirmed(&self, region: &Region, may_alias: &dyn Fn(usize, usize) -> bool) -> bool {
+        let input_of =
+            |node: Node| region.inputs.iter().position(|input| region.node(input.0) == node);
+        let classes = region
+            .memory
+            .events
+            .iter()
+            .map(|event| (input_of(region.memory[event.stream].base), event.access.class));
+        let classes = classes.unique().into_group_map();
+        let classes_of = |input: usize| classes.get(&Some(input)).into_iter().flatten();
+        let reference = Reference {
+            program: &region.scalar,
+            inputs: region.inputs.iter().map(|&(val, range)| (region.elem(val), range)).collect(),
+            assumptions: &region.assumptions,
+            narrow_loads: &[],
+            discarded: region.memory.discarded.iter().filter_map(|&base| input_of(base)).collect(),
+            may_overlap: &|a, b| {
+                classes_of(a)
+                    .cartesian_product(classes_of(b).collect_vec())
+                    .all(|(&a, &b)| may_alias(a, b))
+            },
+            big_endian: region.memory.big_endian,
+        };
+        check::agrees(&reference, self)
+    }
+}
+
+impl Search<'_> {
+    fn estimate(&self, program: &Program, costs: &[crate::target::Cost]) -> f32 {
+        let is_invariant = |input: usize| {
+            self.setting.repeats.into_iter().flatten().all(|carried| carried.input != input)
+        };
+        lower::estimate(
+            self.setting.target,
+            program,
+            costs,
+            self.setting.repeats.map(|_| &is_invariant as _),
+        )
+    }
+
+    /// The price of the recorded code, without what unrolling has made constant or unused.
+    fn scalar_slots(&self) -> f32 {
+        let (region, program) = (self.region, &self.region.scalar);
+        let mut is_live = vec![false; program.insts.len()];
+        program.outputs.iter().for_each(|output| is_live[output.index()] = true);
+        let mut costs = vec![crate::target::Cost::default(); program.insts.len()];
+        for (index, inst) in program.insts.iter().enumerate().rev() {
+            let is_store = matches!(inst.op, Op::Store { .. });
+            if is_store || is_live[index] && region.known(crate::Val::at(index)).is_none() {
+                // Addresses mostly fold into the access.
+                let operands = &inst.args
+                    [usize::from(matches!(inst.op, Op::Load { .. } | Op::Store { .. }))..];
+                operands.iter().for_each(|arg| is_live[arg.index()] = true);
+                costs[index] = lower::price(self.setting.target, program, inst);
+            }
+        }
+        self.estimate(program, &costs)
+    }
+
+    /// The guard for `lowered` and its price; `None` if there can be none.
+    fn guard(&self, graph: &mut Graph, lowered: &Lowered) -> Option<(Option<Guard>, f32)> {
+        let assumptions =
+            self.region.assumptions.iter().map(|&val| self.region.node(val)).collect_vec();
+        let mut guarding =
+            Guarding { graph, memory: &self.region.memory, repetition: self.repetition.as_ref() };
+        let [quick, thorough] =
+            guarding.conditions(&lowered.touches, self.setting.may_alias, &assumptions)?;
+        if graph.as_const(quick) == Some(-1) {
+            return Some((None, 0.0));
+        }
+        let lower_test = |test: Node| {
+            let body = Body {
+                stores: Vec::new(),
+                outputs: vec![(vec![test], Elem::I1)],
+                ..Body::of(self.region)
+            };
+            attempts::lower_scalar(self, graph, &body)
+        };
+        let thorough = if thorough == quick { None } else { Some(lower_test(thorough)?.program) };
+        let quick = lower_test(quick)?;
+        let slots = quick.costs.iter().map(|cost| cost.slots).sum::<f32>();
+        Some((Some(Guard { quick: quick.program, thorough }), 0.7 * slots))
+    }
+}
+
+/// The input after all of the region's own.
+fn extra_input(graph: &mut Graph, region: &Region) -> Node {
+    let (index, elem) = (region.inputs.len(), Elem::int(graph.pointer_bits));
+    graph.intern(Kind::Input { index, elem }, &[], Range::of_type(elem.bits(), true))
+}

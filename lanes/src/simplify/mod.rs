@@ -1,0 +1,201 @@
+//! Rebuilds a region's graph once all uses are known: chains become one sum or fold, so that lanes
+//! which were associated differently look alike, and fixed-point idioms become operations.
+
+mod idioms;
+
+use crate::graph::{Fold, Graph, Kind, Node};
+use crate::region::Store;
+use crate::target::Isa;
+use crate::{Elem, Range, Region};
+use std::collections::BTreeMap;
+
+/// With [`Sharing::Expand`], a shared sum is written out in its users if it has no more terms.
+const MOST_EXPANDED_TERMS: usize = 8;
+
+/// What becomes of a sum with several users.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Sharing {
+    /// It stays, as butterflies need.
+    Keep,
+    /// Each user gets its terms, as filters and matrix products need.
+    Expand,
+}
+
+/// What a region has to produce.
+#[derive(Clone, Default)]
+pub struct Body {
+    pub stores: Vec<Store>,
+    /// The lanes of each output, or the base and index of a pointer, and their type.
+    pub outputs: Vec<(Vec<Node>, Elem)>,
+    /// The base and index of each stream.
+    pub addresses: Vec<[Node; 2]>,
+}
+
+impl Body {
+    pub fn of(region: &Region) -> Self {
+        Self {
+            stores: region.memory.final_stores().collect(),
+            outputs: region.outputs.clone(),
+            addresses: region
+                .memory
+                .streams
+                .iter()
+                .map(|stream| [stream.base, stream.index])
+                .collect(),
+        }
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Node> {
+        let stores = self.stores.iter().flat_map(|store| {
+            let [base, index] = self.addresses[store.stream.index()];
+            [store.value, store.when, base, index]
+        });
+        stores.chain(self.outputs.iter().flat_map(|output| output.0.iter().copied()))
+    }
+}
+
+struct Rebuilder<'a> {
+    graph: &'a mut Graph,
+    isa: &'a Isa,
+    sharing: Sharing,
+    /// Whether a node dissolves into its users.
+    absorbed: Vec<bool>,
+    rebuilt: Vec<Node>,
+}
+
+/// The simplified body. Sums of the inputs in `running` are always written out.
+pub fn simplify(
+    graph: &mut Graph,
+    body: &Body,
+    isa: &Isa,
+    sharing: Sharing,
+    running: &[Node],
+) -> Body {
+    let uses = graph.use_counts(body.roots());
+    let live: Vec<Node> = (0..graph.len()).filter(|&index| uses[index] > 0).map(Node::at).collect();
+    let mut is_running = vec![false; graph.len()];
+    let mut uses_in_kin = vec![0; graph.len()];
+    for &node in &live {
+        let def = &graph[node];
+        let is_sum = matches!(def.kind, Kind::Sum { .. });
+        is_running[node.index()] =
+            running.contains(&node) || is_sum && def.args.iter().any(|arg| is_running[arg.index()]);
+        for &arg in def.args.iter().filter(|&&arg| are_kin(&def.kind, &graph[arg].kind)) {
+            uses_in_kin[arg.index()] += 1;
+        }
+    }
+    let absorbed =
+        (0..graph.len()).map(|at| uses_in_kin[at] > 0 && (uses[at] == 1 || is_running[at]));
+    let (absorbed, rebuilt) = (absorbed.collect(), (0..graph.len()).map(Node::at).collect());
+    let mut rebuilder = Rebuilder { graph, isa, sharing, absorbed, rebuilt };
+    for node in live {
+        if !rebuilder.absorbed[node.index()] || uses_in_kin[node.index()] < uses[node.index()] {
+            rebuilder.rebuilt[node.index()] = rebuilder.rebuild(node);
+        }
+    }
+    let new = |node: Node| rebuilder.rebuilt[node.index()];
+    let stores =
+        body.stores.iter().map(|old| Store { value: new(old.value), when: new(old.when), ..*old });
+    let outputs =
+        body.outputs.iter().map(|(lanes, elem)| (lanes.iter().copied().map(new).collect(), *elem));
+    Body {
+        stores: stores.collect(),
+        outputs: outputs.collect(),
+        addresses: body.addresses.iter().map(|address| address.map(new)).collect(),
+    }
+}
+
+fn are_kin(user: &Kind, operand: &Kind) -> bool {
+    match (user, operand) {
+        (Kind::Sum { .. }, Kind::Sum { .. }) => true,
+        (Kind::Fold(a), Kind::Fold(b)) => a == b,
+        _ => false,
+    }
+}
+
+/// A product of coefficients, unless it is too large to be worth keeping exact.
+fn scaled(a: i128, b: i128) -> Option<i128> {
+    a.checked_mul(b).filter(|&product| Range::exactly(product).fits(66, true))
+}
+
+impl Rebuilder<'_> {
+    fn rebuild(&mut self, old: Node) -> Node {
+        let (def, range) = (self.graph[old].clone(), self.graph.range(old));
+        self.graph.origin = self.graph.origin_of(old);
+        let new = match def.kind {
+            Kind::Sum { .. } => self.whole_sum(old),
+            Kind::Fold(fold) => self.whole_fold(old, fold),
+            _ => {
+                let args: Vec<Node> =
+                    def.args.iter().map(|arg| self.rebuilt[arg.index()]).collect();
+                self.graph.rebuild(&def.kind, &args, range)
+            }
+        };
+        self.graph.tighten(new, range);
+        let idiom = idioms::find(self.graph, self.isa, new).unwrap_or(new);
+        self.graph.tighten(idiom, self.graph.range(new));
+        idiom
+    }
+
+    fn whole_sum(&mut self, root: Node) -> Node {
+        let (mut terms, mut constant) = (Vec::new(), 0);
+        // Users first, so that a shared node is opened once, with its whole coefficient.
+        let mut pending = BTreeMap::from([(root, 1)]);
+        while let Some((node, coef)) = pending.pop_last() {
+            let is_open = node == root
+                || self.absorbed[node.index()] && matches!(self.graph[node].kind, Kind::Sum { .. });
+            if !is_open {
+                terms.push((self.rebuilt[node.index()], coef));
+            } else if let Some((inner, offset)) = self.scaled_terms(node, coef) {
+                constant += offset;
+                inner
+                    .into_iter()
+                    .for_each(|(term, coef)| *pending.entry(term).or_default() += coef);
+            } else if node == root {
+                return root;
+            } else {
+                terms.push((self.rebuild(node), coef));
+            }
+        }
+        let mut expanded = Vec::new();
+        for (term, coef) in terms {
+            match self.scaled_terms(term, coef).filter(|_| self.expands(term)) {
+                Some((inner, offset)) => {
+                    expanded.extend(inner);
+                    constant += offset;
+                }
+                None => expanded.push((term, coef)),
+            }
+        }
+        let sum = self.graph.sum(expanded, constant);
+        if matches!(self.graph[sum].kind, Kind::Sum { .. }) {
+            self.graph.tighten(sum, self.graph.related_range(sum));
+        }
+        sum
+    }
+
+    fn scaled_terms(&self, sum: Node, factor: i128) -> Option<(Vec<(Node, i128)>, i128)> {
+        let (terms, constant) = self.graph.as_sum(sum);
+        let terms = terms.into_iter().map(|(term, coef)| Some((term, scaled(coef, factor)?)));
+        Some((terms.collect::<Option<_>>()?, scaled(constant, factor)?))
+    }
+
+    /// Whether a shared term is written out in a sum that uses it.
+    fn expands(&self, term: Node) -> bool {
+        let Kind::Sum { coefs, constant } = &self.graph[term].kind else { return false };
+        let is_trivial = matches!((&coefs[..], constant), ([-1 | 2], 0));
+        is_trivial || self.sharing == Sharing::Expand && coefs.len() <= MOST_EXPANDED_TERMS
+    }
+
+    fn whole_fold(&mut self, root: Node, fold: Fold) -> Node {
+        let (mut pending, mut args) = (self.graph[root].args.to_vec(), Vec::new());
+        while let Some(node) = pending.pop() {
+            if self.absorbed[node.index()] && self.graph[node].kind == Kind::Fold(fold) {
+                pending.extend(&self.graph[node].args);
+            } else {
+                args.push(self.rebuilt[node.index()]);
+            }
+        }
+        self.graph.fold(fold, &args)
+    }
+}

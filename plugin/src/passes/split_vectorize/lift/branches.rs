@@ -1,0 +1,138 @@
+//! If-conversion: both sides of a branch run, each under its condition.
+
+use super::{Lanes, Lifter};
+use rvtti_ffi::ir::{Block, Opcode, Value};
+use rvtti_lanes::{Elem, Hints, LaneOp, Val};
+
+/// The most blocks between a branch and the place where its sides meet.
+const MOST_BLOCKS: usize = 16;
+
+/// A way from one block to another, and the condition under which it is taken.
+struct Edge<'ir> {
+    from: Block<'ir>,
+    to: Block<'ir>,
+    when: Val,
+}
+
+/// Whether control never comes back from a block, as from a failed bounds check.
+pub fn is_dead_end(block: Block) -> bool {
+    block.terminator().opcode() == Some(Opcode::LLVMUnreachable)
+}
+
+impl<'ir> Lifter<'_, 'ir> {
+    pub(super) fn not(&mut self, condition: Val) -> Val {
+        let truth = self.out.region.constant(Elem::I1, 1);
+        self.out.region.apply(LaneOp::Xor, Elem::I1, &[condition, truth], Hints::default())
+    }
+
+    /// Gives the `phi`s of `block` their values for the edge from `from`.
+    pub(super) fn take_edge(&mut self, from: Block<'ir>, block: Block<'ir>) -> Option<()> {
+        let values = block
+            .phis()
+            .map(|phi| self.lanes(phi.incoming_from(from)?))
+            .collect::<Option<Vec<_>>>()?;
+        self.set_phis(block, values)
+    }
+
+    pub(super) fn set_phis(&mut self, block: Block<'ir>, values: Vec<Lanes>) -> Option<()> {
+        self.enter(block);
+        block.phis().zip(values).try_for_each(|(phi, lanes)| {
+            self.values.insert(phi, lanes);
+            self.passed(phi)
+        })
+    }
+
+    /// Runs all of a block between its `phi`s and its terminator.
+    pub(super) fn run_body(&mut self, block: Block<'ir>) -> Option<()> {
+        let terminator = block.terminator();
+        let body = block.instructions().skip(block.phis().count());
+        body.take_while(|&instruction| instruction != terminator)
+            .try_for_each(|instruction| self.run(instruction))
+    }
+
+    /// The blocks from `head` up to `join`, each after those that lead to it.
+    fn blocks_between(&self, head: Block<'ir>, join: Block<'ir>) -> Option<Vec<Block<'ir>>> {
+        let cycle = self.context.loop_of(head);
+        let (mut order, mut path) = (Vec::new(), vec![head]);
+        while let Some(&block) = path.last() {
+            let Some(next) = block.successors().find(|next| *next != join && !order.contains(next))
+            else {
+                order.extend(path.pop());
+                continue;
+            };
+            let is_plain =
+                self.context.loop_of(next) == cycle && self.context.dominates(head, next);
+            if !is_plain || path.contains(&next) || order.len() + path.len() > MOST_BLOCKS {
+                return None;
+            }
+            path.push(next);
+        }
+        order.reverse();
+        Some(order)
+    }
+
+    /// Runs from the terminator of `head` to the end of the `phi`s of `join`.
+    pub(super) fn convert(&mut self, head: Block<'ir>, join: Block<'ir>) -> Option<()> {
+        let blocks = self.blocks_between(head, join)?;
+        let condition = self.scalar(head.terminator().branch_condition()?)?;
+        // A branch on arguments alone is predicted well, and doing both sides would waste one.
+        let accesses =
+            |block: &Block| block.instructions().any(|instruction| instruction.is_simple_access());
+        if !self.out.region.depends_on_memory(condition) && blocks[1..].iter().any(accesses) {
+            return None;
+        }
+        let mut edges = Vec::new();
+        self.leave(head, &mut edges)?;
+        for &block in &blocks[1..] {
+            let entries: Vec<&Edge> = edges.iter().filter(|edge| edge.to == block).collect();
+            let Some((first, others)) = entries.split_first() else { continue };
+            let truth = self.out.region.constant(Elem::I1, 1);
+            let when = others
+                .iter()
+                .try_fold(first.when, |when, edge| self.select(edge.when, truth, when))?;
+            self.merge(block, &entries)?;
+            self.when = Some(when);
+            self.run_body(block)?;
+            self.leave(block, &mut edges)?;
+        }
+        self.when = None;
+        self.merge(join, &edges.iter().filter(|edge| edge.to == join).collect::<Vec<_>>())
+    }
+
+    /// Adds the edges out of `block` that may be taken.
+    fn leave(&mut self, block: Block<'ir>, edges: &mut Vec<Edge<'ir>>) -> Option<()> {
+        let terminator =
+            Some(block.terminator()).filter(|last| last.opcode() == Some(Opcode::LLVMBr))?;
+        let (truth, falsehood) =
+            (self.out.region.constant(Elem::I1, 1), self.out.region.constant(Elem::I1, 0));
+        let condition = terminator
+            .branch_condition()
+            .map_or(Some(truth), |condition| self.scalar(condition))?;
+        for (to, taken) in block.successors().zip([condition, self.not(condition)]) {
+            let when =
+                self.when.map_or(Some(taken), |reached| self.select(reached, taken, falsehood))?;
+            if self.out.region.known(when) != Some(0) {
+                edges.push(Edge { from: block, to, when });
+            }
+        }
+        self.passed(terminator)
+    }
+
+    fn merge(&mut self, block: Block<'ir>, entries: &[&Edge<'ir>]) -> Option<()> {
+        let mut chosen = |phi: Value<'ir>| {
+            let (last, others) = entries.split_last()?;
+            others.iter().rev().try_fold(
+                self.lanes(phi.incoming_from(last.from)?)?,
+                |rest, edge| {
+                    let own = self.lanes(phi.incoming_from(edge.from)?)?;
+                    own.into_iter()
+                        .zip(rest)
+                        .map(|(own, rest)| self.select(edge.when, own, rest))
+                        .collect()
+                },
+            )
+        };
+        let values = block.phis().map(&mut chosen).collect::<Option<Vec<_>>>()?;
+        self.set_phis(block, values)
+    }
+}

@@ -1,0 +1,171 @@
+//! Runs IR on paper, into a region: loops are unrolled and branches become conditions.
+
+mod accesses;
+mod branches;
+mod values;
+mod walk;
+
+pub use walk::{Reach, lift_blocks, lift_trips};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use rvtti_ffi::ir::{Block, FastMath, Function, Module, Opcode, Value};
+use rvtti_ffi::pass::PassContext;
+use rvtti_ffi::scratch::End;
+use rvtti_lanes::{Region, Val};
+use smallvec::SmallVec;
+
+/// The lanes of a value; one for a scalar.
+type Lanes = SmallVec<[Val; 2]>;
+
+/// A value from outside, or one lane of it.
+#[derive(Clone, Copy)]
+pub struct Input<'ir> {
+    pub value: Value<'ir>,
+    pub lane: Option<usize>,
+}
+
+/// Accesses that alias analysis cannot tell apart, and one of them.
+#[derive(Clone, Copy)]
+pub struct Class<'ir> {
+    pub base: Value<'ir>,
+    pub access: Value<'ir>,
+}
+
+/// A region, and the IR that its parts stand for.
+pub struct Lifted<'ir> {
+    pub region: Region,
+    pub inputs: Vec<Input<'ir>>,
+    /// The instruction for each of the region's outputs.
+    pub outputs: Vec<Value<'ir>>,
+    /// The instruction that each of the region's values came from.
+    pub origins: Vec<Value<'ir>>,
+    pub classes: Vec<Class<'ir>>,
+    pub blocks: Vec<Block<'ir>>,
+    /// The loads and stores, each once.
+    pub accesses: Vec<Value<'ir>>,
+    /// Stack objects whose life starts in the region, and those whose life ends in it.
+    pub born: Vec<Value<'ir>>,
+    pub dead: Vec<Value<'ir>>,
+    /// Stack objects that nothing reads afterwards.
+    pub locals: Vec<Value<'ir>>,
+    /// The fast-math flags that all arithmetic has.
+    pub fast_math: FastMath,
+    /// Whether values are computed that the source would not compute or not use. Poison in those
+    /// must not spread.
+    pub speculates: bool,
+    /// Whether it loads what the source only loads under a condition.
+    pub loads_ahead: bool,
+    pub declares_scopes: bool,
+}
+
+struct Lifter<'a, 'ir> {
+    out: Lifted<'ir>,
+    context: &'a PassContext,
+    module: Module<'ir>,
+    /// The latest lanes of each value.
+    values: FxHashMap<Value<'ir>, Lanes>,
+    /// The instructions that have run, in the order in which they first did.
+    inside: Vec<Value<'ir>>,
+    is_inside: FxHashSet<Value<'ir>>,
+    /// The IR value of each input and load, which may be the base of an address.
+    bases: FxHashMap<Val, Value<'ir>>,
+    /// Pointers that may have left their object.
+    strays: FxHashSet<Val>,
+    class_keys: Vec<(Value<'ir>, [Option<Value<'ir>>; 3])>,
+    /// The condition under which the current block runs.
+    when: Option<Val>,
+    steps: usize,
+}
+
+/// The most instructions that one region runs.
+const MOST_STEPS: usize = 9000;
+
+impl<'a, 'ir> Lifter<'a, 'ir> {
+    fn new(function: Function<'ir>, context: &'a PassContext) -> Self {
+        let module = function.module();
+        let (inputs, outputs, origins, classes, blocks, accesses, born, dead, locals) =
+            Default::default();
+        let out = Lifted {
+            region: Region::new(module.pointer_bits(), !module.is_little_endian()),
+            inputs,
+            outputs,
+            origins,
+            classes,
+            blocks,
+            accesses,
+            born,
+            dead,
+            locals,
+            fast_math: FastMath::ALL,
+            speculates: false,
+            loads_ahead: false,
+            declares_scopes: false,
+        };
+        let (values, inside, is_inside, bases, strays, class_keys) = Default::default();
+        Self {
+            out,
+            context,
+            module,
+            values,
+            inside,
+            is_inside,
+            bases,
+            strays,
+            class_keys,
+            when: None,
+            steps: 0,
+        }
+    }
+
+    /// Notes that `instruction` has run, and made all values that have no origin yet.
+    fn passed(&mut self, instruction: Value<'ir>) -> Option<()> {
+        self.out.origins.resize(self.out.region.scalar().insts.len(), instruction);
+        if self.is_inside.insert(instruction) {
+            self.inside.push(instruction);
+        }
+        self.steps += 1;
+        (self.steps <= MOST_STEPS).then_some(())
+    }
+
+    fn enter(&mut self, block: Block<'ir>) {
+        if !self.is_inside.contains(&block.terminator()) && !self.out.blocks.contains(&block) {
+            self.out.blocks.push(block);
+        }
+    }
+
+    /// Whether `user` needs `value` after a region that ends at `end`.
+    fn is_used_later(&self, value: Value<'ir>, user: Value<'ir>, end: End<'ir>) -> bool {
+        let block = user.block().expect("instructions use instructions");
+        let is_left_behind = |from: Block<'ir>| {
+            self.is_inside.contains(&from.terminator()) && end != End::Edge(from, block)
+        };
+        if user.opcode() == Some(Opcode::LLVMPHI) {
+            return user
+                .incoming()
+                .any(|(incoming, from)| incoming == value && !is_left_behind(from));
+        }
+        let is_side_exit = || {
+            branches::is_dead_end(block)
+                && block.predecessors().all(is_left_behind)
+                && !self.out.blocks.contains(&block)
+        };
+        !self.is_inside.contains(&user) && !is_side_exit()
+    }
+
+    fn add_output(&mut self, value: Value<'ir>) -> Option<()> {
+        let lanes = self.lanes(value)?;
+        self.out.outputs.push(value);
+        self.out.region.output(&lanes)
+    }
+
+    /// Ends the region at `end`, with an output for all that is used afterwards.
+    fn finish(mut self, end: End<'ir>) -> Option<Lifted<'ir>> {
+        for value in self.inside.clone() {
+            if value.users().any(|user| self.is_used_later(value, user, end)) {
+                self.add_output(value)?;
+            }
+        }
+        self.discard_locals(false);
+        Some(self.out)
+    }
+}

@@ -1,0 +1,291 @@
+//! Follows control through a function, for as far as all of it can be known.
+
+use super::super::Vectorizer;
+use super::branches::is_dead_end;
+use super::{Lifted, Lifter};
+use rvtti_ffi::flow::Loop;
+use rvtti_ffi::ir::{Block, Opcode, Value};
+use rvtti_ffi::scratch::End;
+use rvtti_lanes::{Carried, Val};
+
+/// A loop nest that runs more instructions than this is vectorized as a loop, not unrolled, unless
+/// it fills a local array: that only pays if the array then stays in registers.
+const MOST_UNROLLED: usize = 1400;
+/// The same for a loop with no other inside it.
+const MOST_UNROLLED_TRIPS: u32 = 64;
+
+/// How far a region may go.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// As far as it can.
+    All,
+    /// To the end of its first block, or of the loop that follows that.
+    Piece,
+}
+
+/// A place where a region can end: outside all branches and loops that it entered.
+#[derive(Clone, Copy)]
+struct Stop<'ir> {
+    end: End<'ir>,
+    /// How much had been recorded by then.
+    time: Val,
+}
+
+struct Walk<'a, 'ir> {
+    lifter: Lifter<'a, 'ir>,
+    start: Block<'ir>,
+    /// The loop that the region is part of the body of.
+    around: Option<Loop<'ir>>,
+    reach: Reach,
+    /// Where to stop at the latest.
+    limit: Option<End<'ir>>,
+    stops: Vec<Stop<'ir>>,
+    has_looped: bool,
+}
+
+/// What follows a block.
+enum Next<'ir> {
+    /// This block; its `phi`s have no values yet.
+    Edge(Block<'ir>),
+    /// This block, where the sides of a branch meet.
+    Join(Block<'ir>),
+}
+
+impl<'ir> Lifter<'_, 'ir> {
+    fn next(&mut self, block: Block<'ir>) -> Option<Next<'ir>> {
+        let terminator =
+            Some(block.terminator()).filter(|last| last.opcode() == Some(Opcode::LLVMBr))?;
+        let (yes, no) = (block.successors().next()?, block.successors().last()?);
+        let Some(condition) = terminator.branch_condition() else { return Some(Next::Edge(yes)) };
+        let condition = self.scalar(condition)?;
+        Some(match (self.out.region.known(condition), is_dead_end(yes), is_dead_end(no)) {
+            (Some(truth), ..) => Next::Edge(if truth == 0 { no } else { yes }),
+            (None, false, true) => self.out.region.assume(condition).map(|()| Next::Edge(yes))?,
+            (None, true, false) => {
+                let opposite = self.not(condition);
+                self.out.region.assume(opposite).map(|()| Next::Edge(no))?
+            }
+            _ => {
+                let cycle = self.context.loop_of(block);
+                let is_inner = |&join: &Block| {
+                    self.context.loop_of(join) == cycle
+                        && cycle.is_none_or(|cycle| cycle.header() != join)
+                };
+                Next::Join(self.context.post_dominator(block).filter(is_inner)?)
+            }
+        })
+    }
+
+    fn go(&mut self, block: Block<'ir>, next: Next<'ir>) -> Option<Block<'ir>> {
+        match next {
+            Next::Edge(to) => self
+                .passed(block.terminator())
+                .and_then(|()| self.take_edge(block, to))
+                .map(|()| to),
+            Next::Join(join) => self.convert(block, join).map(|()| join),
+        }
+    }
+
+    /// Whether the loop may be unrolled on paper, and is small enough.
+    fn may_unroll(&self, cycle: Loop<'ir>, around: Option<Loop<'ir>>) -> bool {
+        let context = self.context;
+        let is_forbidden = !context.pipeline.loop_vectorize
+            || super::super::loops::is_directed(cycle)
+            || cycle.option("llvm.loop.unroll.disable").is_some();
+        if is_forbidden || cycle.parent() != around {
+            return !is_forbidden;
+        }
+        let Some(trips) = context
+            .most_trips(cycle)
+            .filter(|_| cycle.blocks().any(|block| block.successors().any(is_dead_end)))
+            .or(context.constant_trips(cycle))
+        else {
+            return false;
+        };
+        let runs = |block: Block<'ir>| {
+            let cycles = std::iter::successors(context.loop_of(block), |inner| {
+                inner.parent().filter(|_| *inner != cycle)
+            });
+            cycles
+                .map(|inner| {
+                    context
+                        .most_trips(inner)
+                        .filter(|&trips| trips <= MOST_UNROLLED_TRIPS)
+                        .unwrap_or(trips) as usize
+                })
+                .fold(1, usize::saturating_mul)
+        };
+        let steps = cycle
+            .blocks()
+            .map(|block| runs(block).saturating_mul(block.instructions().count()))
+            .fold(0, usize::saturating_add);
+        let touches_local = |instruction: Value| {
+            let pointer =
+                instruction.is_simple_access().then(|| instruction.operands().last()).flatten();
+            let is_gep = |pointer: &Value| pointer.opcode() == Some(Opcode::LLVMGetElementPtr);
+            let chain = std::iter::successors(pointer, |pointer| {
+                is_gep(pointer).then(|| pointer.operand(0))
+            });
+            chain.last().is_some_and(|base| base.stack_object_size().is_some())
+        };
+        let has_local = || cycle.blocks().flat_map(Block::instructions).any(touches_local);
+        trips <= MOST_UNROLLED_TRIPS
+            && (steps <= MOST_UNROLLED || steps <= super::MOST_STEPS && has_local())
+    }
+}
+
+impl<'ir> Walk<'_, 'ir> {
+    /// Notes a place where the region can end; `None` if it must.
+    fn stop(&mut self, end: End<'ir>) -> Option<()> {
+        self.stops.push(Stop { end, time: Val::at(self.lifter.out.region.scalar().insts.len()) });
+        (self.limit != Some(end)).then_some(())
+    }
+
+    fn is_outermost(&self, block: Block<'ir>) -> bool {
+        self.lifter.context.loop_of(block) == self.around
+    }
+
+    /// Whether the region can go on into `block`, which then has no other way in.
+    fn can_enter(&self, block: Block<'ir>) -> bool {
+        let stays =
+            self.around.is_none_or(|around| around.contains(block) && around.header() != block);
+        stays && block != self.start && self.lifter.context.dominates(self.start, block)
+    }
+
+    /// Runs until something cannot be followed.
+    fn run(&mut self, first: Value<'ir>) -> Option<std::convert::Infallible> {
+        let (mut block, mut position) = (self.start, first);
+        self.lifter.enter(block);
+        loop {
+            let (is_outermost, terminator) = (self.is_outermost(block), block.terminator());
+            for instruction in std::iter::successors(Some(position), |last| last.next()) {
+                if is_outermost {
+                    self.stop(End::Before(instruction))?;
+                }
+                if instruction != terminator {
+                    self.lifter.run(instruction)?;
+                }
+            }
+            let next = self.lifter.next(block)?;
+            let (Next::Edge(to) | Next::Join(to)) = next;
+            let inner = self
+                .lifter
+                .context
+                .loop_of(to)
+                .filter(|inner| inner.header() == to && !inner.contains(block));
+            let is_back_out =
+                self.around.is_none_or(|around| around.contains(to)) && !is_outermost && {
+                    let enclosing = inner.map_or(self.lifter.context.loop_of(to), Loop::parent);
+                    enclosing == self.around
+                };
+            if is_back_out {
+                self.lifter.passed(terminator)?;
+                self.has_looped = true;
+                self.stop(End::Edge(block, to))?;
+            }
+            let is_whole_piece =
+                self.reach == Reach::Piece && (self.has_looped || is_outermost && inner.is_none());
+            if is_whole_piece
+                || !self.can_enter(to)
+                || inner.is_some_and(|inner| !self.lifter.may_unroll(inner, self.around))
+            {
+                return None;
+            }
+            block = self.lifter.go(block, next)?;
+            position = block.instructions().nth(block.phis().count())?;
+        }
+    }
+}
+
+/// Lifts from `first` on. Gives where the region ends, and the region if it is worth a look.
+pub fn lift_blocks<'ir>(
+    vectorizer: &Vectorizer<'_, 'ir>,
+    first: Value<'ir>,
+    reach: Reach,
+) -> (End<'ir>, Vec<Block<'ir>>, Option<Lifted<'ir>>) {
+    let (context, start) = (vectorizer.context, first.block().expect("an instruction"));
+    let mut limit = None;
+    loop {
+        let lifter = Lifter::new(vectorizer.function, context);
+        let mut walk = Walk {
+            lifter,
+            start,
+            around: context.loop_of(start),
+            reach,
+            limit,
+            stops: Vec::new(),
+            has_looped: false,
+        };
+        walk.run(first);
+        let Walk { lifter, stops, .. } = walk;
+        let region = &lifter.out.region;
+        let unsafe_from = region.first_needing_branch(|elem| vectorizer.machine.can_mask(elem));
+        let Stop { end, time } = *stops
+            .iter()
+            .rfind(|stop| unsafe_from.is_none_or(|from| stop.time <= from))
+            .unwrap_or(&stops[0]);
+        let is_exact = limit == Some(end) && unsafe_from.is_none();
+        let last_block = match end {
+            End::Before(instruction) => instruction.block().expect("an instruction"),
+            End::Edge(from, _) => from,
+        };
+        if is_exact || limit == Some(end) || !region.has_alike(time) {
+            let mut blocks = lifter.out.blocks.clone();
+            if !is_exact {
+                blocks.truncate(
+                    blocks.iter().position(|&block| block == last_block).map_or(0, |at| at + 1),
+                );
+            }
+            return (end, blocks, is_exact.then(|| lifter.finish(end)).flatten());
+        }
+        limit = Some(end);
+    }
+}
+
+/// Lifts `trips` trips of a loop, none of which leaves it. The first inputs are the header's
+/// `phi`s, and the outputs are their next values.
+pub fn lift_trips<'ir>(
+    vectorizer: &Vectorizer<'_, 'ir>,
+    cycle: Loop<'ir>,
+    latch: Block<'ir>,
+    trips: usize,
+) -> Option<(Lifted<'ir>, Vec<Carried>)> {
+    let (mut lifter, header) =
+        (Lifter::new(vectorizer.function, vectorizer.context), cycle.header());
+    let phis = header
+        .phis()
+        .map(|phi| Some(lifter.input(phi, lifter.ty(phi).filter(|ty| !ty.is_vector())?, false)));
+    let phis = phis.collect::<Option<Vec<_>>>()?;
+    let carried = (0..phis.len()).map(|index| Carried { input: index, output: index }).collect();
+    lifter.set_phis(header, phis)?;
+    let (mut block, mut done) = (header, 0);
+    loop {
+        lifter.run_body(block)?;
+        let leaves = block.successors().any(|next| !cycle.contains(next))
+            && vectorizer.context.loop_of(block) == Some(cycle);
+        let next = if leaves {
+            Next::Edge(block.successors().find(|&next| cycle.contains(next))?)
+        } else {
+            lifter.next(block)?
+        };
+        let (Next::Edge(to) | Next::Join(to)) = next;
+        done += usize::from(to == header);
+        if done == trips {
+            break;
+        }
+        let inner = lifter
+            .context
+            .loop_of(to)
+            .filter(|inner| inner.header() == to && !inner.contains(block));
+        if !cycle.contains(to) || inner.is_some_and(|inner| !lifter.may_unroll(inner, Some(cycle)))
+        {
+            return None;
+        }
+        block = lifter.go(block, next)?;
+    }
+    header.phis().try_for_each(|phi| lifter.add_output(phi.incoming_from(latch)?))?;
+    lifter.discard_locals(true);
+    let is_safe =
+        lifter.out.region.first_needing_branch(|elem| vectorizer.machine.can_mask(elem)).is_none();
+    is_safe.then_some((lifter.out, carried))
+}
