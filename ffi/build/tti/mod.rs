@@ -10,6 +10,10 @@ use heck::ToUpperCamelCase;
 use keys::Key;
 use std::{fs, path::Path};
 
+/// Hooks that LLVM lacks and rvtti's passes ask, each with the rest of its row.
+const OWN_HOOKS: [(&str, &str); 1] =
+    [("getMemcpyPadding", r#"result: Kind::Bounded(1, 64), keys: &[("size", Kind::Number)]"#)];
+
 /// Writes `tti_hooks.inc`, `tti_parts.inc` and `hooks.rs` into `out`.
 pub fn generate(include: &Path, shim: &Path, out: &Path) {
     let headers = Headers::read(include);
@@ -52,6 +56,14 @@ pub fn generate(include: &Path, shim: &Path, out: &Path) {
             keys.collect::<String>()
         );
         variants.push(format!("/// `{name}`.\n{},\n", name.to_upper_camel_case()));
+    }
+
+    for (name, row) in OWN_HOOKS {
+        let variant = name.to_upper_camel_case();
+        table += &format!(
+            "HookInfo {{ hook: Hook::{variant}, name: {name:?}, has_parts: false, {row} }},\n"
+        );
+        variants.push(format!("/// `{name}`.\n{variant},\n"));
     }
 
     let rust = format!(

@@ -6,6 +6,7 @@ mod facts;
 mod hooks;
 mod machine;
 mod model;
+mod padding;
 mod profile;
 #[cfg(test)]
 mod reference;
@@ -13,6 +14,7 @@ mod target;
 mod trace;
 
 pub use cycles::{Priced, cycles};
+pub(crate) use padding::memcpy_padding;
 pub(crate) use profile::Profile;
 pub use rvtti_model::{CYCLES_PER_UNIT, Operand};
 pub(crate) use target::Target;

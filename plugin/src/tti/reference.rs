@@ -14,7 +14,7 @@ Every hook of LLVM's `TargetTransformInfo` that a [profile](profiles.md) can set
 `RVTTI_BLESS=1 cargo test -p rvtti reference` rewrites it.
 
 A hook marked † is built on others, and changes to those show through it. The code generator keeps
-stock's answer for a hook marked ‡.
+stock's answer for a hook marked ‡. `getMemcpyPadding` is [rvtti's own](passes/memcpy-pad.md).
 ";
 
 fn quoted<'a>(names: impl IntoIterator<Item = &'a &'a str>) -> String {

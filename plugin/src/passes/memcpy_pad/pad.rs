@@ -16,11 +16,12 @@ use std::collections::{HashMap, HashSet};
 
 /// Past this many bytes, back ends call the library, where a tail costs no code.
 const LIMIT: u64 = 64;
+/// The longest copy that a profile can have padded.
+const LONGEST: u64 = 1024;
 
 /// How a back end expands a copy of constant size.
 #[derive(Clone, Copy)]
 struct Expansion {
-    word: u64,
     /// The most bytes that one instruction stores.
     widest: u64,
     /// Up to how many bytes past a multiple of 16 it covers with ever narrower stores. For more, it
@@ -33,7 +34,7 @@ struct Expansion {
 impl Expansion {
     fn of(function: Function, context: &PassContext) -> Option<Self> {
         let (word, vector) = (context.word_bytes(function), context.vector_bytes(function));
-        let overlapping = Self { word, widest: word.max(vector), longest_tail: 0, store_limit: 8 };
+        let overlapping = Self { widest: word.max(vector), longest_tail: 0, store_limit: 8 };
         let overlaps = context.is_unaligned_fast(function, word);
         Some(match function.module().triple().split('-').next()? {
             "x86_64" => overlapping,
@@ -45,7 +46,7 @@ impl Expansion {
                 Self { longest_tail: if vector == 0 { 15 } else { 7 }, ..overlapping }
             }
             name if name.starts_with("arm") || name.starts_with("thumb") => {
-                Self { word, widest: word, longest_tail: 15, store_limit: LIMIT }
+                Self { widest: word, longest_tail: 15, store_limit: LIMIT }
             }
             _ => return None,
         })
@@ -53,6 +54,9 @@ impl Expansion {
 
     /// The size to copy in place of `size`.
     fn padded(self, size: u64) -> u64 {
+        if size > LIMIT {
+            return size;
+        }
         let whole = size.next_power_of_two();
         // Just past a power of two, the rest is one cheap store already.
         if whole <= self.widest && 5 * size > 3 * whole {
@@ -117,7 +121,7 @@ impl<'a, 'ir> Padder<'a, 'ir> {
 
     pub fn plan(&self, transfer: Transfer<'ir>) -> Option<Plan<'ir>> {
         let module = self.function.module();
-        let length = transfer.length().as_int().filter(|length| (1..=LIMIT).contains(length))?;
+        let length = transfer.length().as_int().filter(|length| (1..=LONGEST).contains(length))?;
         let (object, offset) = module.strip_constant_offset(transfer.target());
         let (size, offset) = (object.stack_object_size()?, u64::try_from(offset).ok()?);
         let source = match transfer.kind {
@@ -127,12 +131,14 @@ impl<'a, 'ir> Padder<'a, 'ir> {
                 Some((global, global.constant_bytes(start.try_into().ok()?, length as usize)?))
             }
         };
-        let expansion = Expansion::of(self.function, self.context)?;
-        let padded = expansion.padded(length);
+        let padded = match crate::tti::memcpy_padding(self.function, length) {
+            Some(unit) => length.next_multiple_of(unit),
+            None => Expansion::of(self.function, self.context)?.padded(length),
+        };
         if padded <= length {
             return None;
         }
-        let alignment = expansion.word.min(1 << padded.ilog2());
+        let alignment = self.context.word_bytes(self.function).min(8).min(1 << padded.ilog2());
         let obstacle = if offset + length != size {
             Some("it does not reach the end of its object")
         } else if offset % alignment != 0 {
