@@ -3,7 +3,6 @@
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/LazyValueInfo.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -75,12 +74,6 @@ int64_t rvtti_byte_swap_cost(RvttiAnalyses *analyses, LLVMValueRef function, LLV
   InstructionCost cost = targetOf(analyses, function)
                              .getIntrinsicInstrCost(swap, TargetTransformInfo::TCK_RecipThroughput);
   return cost.isValid() ? cost.getValue() : INT64_MAX;
-}
-
-LLVMBasicBlockRef rvtti_loop_header(RvttiAnalyses *analyses, LLVMBasicBlockRef block) {
-  auto &loops = rvtti::unwrap(analyses).getResult<LoopAnalysis>(*unwrap(block)->getParent());
-  Loop *loop = loops.getLoopFor(unwrap(block));
-  return loop ? wrap(loop->getHeader()) : nullptr;
 }
 
 void rvtti_sweep(LLVMValueRef *values, size_t count) {

@@ -84,7 +84,7 @@ pub enum Suite {
     Blocks,
     /// More block kernels, kept out of tuning
     Holdout,
-    /// Multiversioned calls, short copies, strided loops, shuffles and byte-wise accesses
+    /// Multiversioned calls, short copies, strided loops and byte-wise accesses
     Passes,
     /// openh264, libwebp and mozjpeg, from their plain C paths
     Codecs,

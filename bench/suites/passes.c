@@ -18,3 +18,5 @@ JOB(fill_steady, void(P, P, int), steady_lengths, 4, fill_steady(O, B, 1024));
 JOB(fill_random, void(P, P, int), bytes, 1, fill_random(O, B, LENGTHS));
 JOB(move_odd, void(P, P, int), bytes, 16, move_odd(O, A, 256));
 JOB(big_endian_records, void(P, P, int), bytes, 8, big_endian_records(O, A, 256));
+JOB(strided_columns, void(P, long, P, long, long, int), wide_coefficients, 32,
+    strided_columns(O, 200, A, 216, 3, 64));

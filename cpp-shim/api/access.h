@@ -27,8 +27,5 @@ RVTTI_API bool rvtti_can_move_past(RvttiAnalyses *, LLVMValueRef access, LLVMVal
 // The cost of reversing the bytes of an integer, where a simple instruction costs 1.
 RVTTI_API int64_t rvtti_byte_swap_cost(RvttiAnalyses *, LLVMValueRef function, LLVMTypeRef);
 
-// The header of the innermost loop around a block, or null.
-RVTTI_API LLVMBasicBlockRef rvtti_loop_header(RvttiAnalyses *, LLVMBasicBlockRef);
-
 // Deletes those of the values that are unused and have no effect, and what only they used.
 RVTTI_API void rvtti_sweep(LLVMValueRef *values, size_t count);

@@ -1,6 +1,6 @@
 //! What the target's loads and stores can do, stack objects, and the arguments of copies.
 
-use crate::ir::{Block, Builder, Function, Type, TypeKind, Value};
+use crate::ir::{Builder, Function, Type, TypeKind, Value};
 use crate::pass::PassContext;
 use crate::shim;
 use llvm_sys::core::*;
@@ -12,15 +12,23 @@ impl PassContext {
         llvm!(shim::rvtti_is_unaligned_fast(self.analyses, function.0, 8 * bytes as u32))
     }
 
-    /// The size of a general register.
+    /// The size of a general register: a power of two, whatever a profile says.
     pub fn word_bytes(&self, function: Function) -> u64 {
-        u64::from(llvm!(shim::rvtti_access_register_bits(self.analyses, function.0, false)) / 8)
+        self.register_bytes(function, false).max(1)
     }
 
     /// The size of the vectors that the function may use for integer data; 0 if there are none.
     pub fn vector_bytes(&self, function: Function) -> u64 {
-        let bits = llvm!(shim::rvtti_access_register_bits(self.analyses, function.0, true));
-        if function.has_attribute("noimplicitfloat") { 0 } else { u64::from(bits / 8) }
+        if function.has_attribute("noimplicitfloat") {
+            0
+        } else {
+            self.register_bytes(function, true)
+        }
+    }
+
+    fn register_bytes(&self, function: Function, vector: bool) -> u64 {
+        let bits = llvm!(shim::rvtti_access_register_bits(self.analyses, function.0, vector));
+        (bits / 8).checked_ilog2().map_or(0, |log| 1 << log)
     }
 
     /// Whether a load or store does the same when it is moved past `other`.
@@ -33,11 +41,6 @@ impl PassContext {
     pub fn byte_swap_cost(&self, function: Function, bytes: u32) -> i64 {
         let ty = function.module().context().int(8 * bytes);
         llvm!(shim::rvtti_byte_swap_cost(self.analyses, function.0, ty.0))
-    }
-
-    /// The header of the innermost loop around `block`. Ask before changing any branch.
-    pub fn loop_header<'ir>(&self, block: Block<'ir>) -> Option<Block<'ir>> {
-        Block::non_null(llvm!(shim::rvtti_loop_header(self.analyses, block.0)))
     }
 
     /// What an integer of at most 64 bits can be where `at` runs. Ask before editing the function.
@@ -54,27 +57,6 @@ impl<'ir> Function<'ir> {
     pub fn add_stack_object(self, ty: Type<'ir>) -> Value<'ir> {
         let builder = Builder::before(self.instructions().next().expect("a definition"));
         Value::new(llvm!(LLVMBuildAlloca(builder.0, ty.0, c"".as_ptr())))
-    }
-}
-
-impl<'ir> Builder<'ir> {
-    /// An integer with its bytes in reverse order.
-    pub fn byte_swap(&self, mut value: Value<'ir>, function: Function<'ir>) -> Value<'ir> {
-        assert!(value.ty().int_bits().is_some_and(|bits| bits % 16 == 0));
-        let (name, mut ty) = ("llvm.bswap", value.ty().0);
-        // SAFETY: HANDLE; the intrinsic has one overloaded type and one argument.
-        Value::new(unsafe {
-            let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
-            let callee = LLVMGetIntrinsicDeclaration(function.module().0, id, &mut ty, 1);
-            LLVMBuildCall2(
-                self.0,
-                LLVMGlobalGetValueType(callee),
-                callee,
-                &mut value.0,
-                1,
-                c"".as_ptr(),
-            )
-        })
     }
 }
 
@@ -130,23 +112,11 @@ impl<'ir> Value<'ir> {
     /// Drops what this instruction says about the types and scopes of the memory that it touches.
     pub fn drop_alias_metadata(self) {
         for name in ["tbaa", "tbaa.struct", "alias.scope", "noalias"] {
-            self.set_metadata(name, std::ptr::null_mut());
+            llvm!(LLVMSetMetadata(
+                self.instruction(),
+                self.metadata_kind(name),
+                std::ptr::null_mut()
+            ));
         }
-    }
-
-    /// Asks the back end not to turn this `select` into a branch. Does nothing to a constant.
-    pub fn mark_unpredictable(self) {
-        if self.is(LLVMIsASelectInst) {
-            let context = self.ty().context().0;
-            let empty = llvm!(LLVMMDNodeInContext2(context, std::ptr::null_mut(), 0));
-            self.set_metadata("unpredictable", llvm!(LLVMMetadataAsValue(context, empty)));
-        }
-    }
-
-    fn set_metadata(self, name: &str, node: llvm_sys::prelude::LLVMValueRef) {
-        let context = self.ty().context().0;
-        let kind =
-            llvm!(LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), name.len() as u32));
-        llvm!(LLVMSetMetadata(self.instruction(), kind, node));
     }
 }

@@ -108,7 +108,7 @@ impl<'ir> Value<'ir> {
         llvm!(shim::rvtti_dereferenceable_bytes(module.0, self.0))
     }
 
-    fn metadata_kind(self, name: &str) -> u32 {
+    pub(crate) fn metadata_kind(self, name: &str) -> u32 {
         llvm!(LLVMGetMDKindIDInContext(
             self.ty().context().0,
             name.as_ptr().cast(),

@@ -5,6 +5,7 @@ mod facts;
 mod function;
 mod global;
 mod instruction;
+mod lanewise;
 mod module;
 mod types;
 mod value;

@@ -2,8 +2,10 @@
 
 mod dead_code;
 mod fmv_bypass;
+mod iv_chain;
 mod memcpy_pad;
 mod merge_access;
+mod shuffle_fold;
 mod split_vectorize;
 
 use rvtti_ffi::ir::Function;
@@ -13,9 +15,11 @@ use rvtti_ffi::pass::{Pass, Pipeline, Point};
 pub const ALL: &[Pass] = &[
     fmv_bypass::PASS,
     split_vectorize::PASS,
+    shuffle_fold::PASS,
     merge_access::PASS,
     merge_access::BEFORE_VECTORIZERS,
     memcpy_pad::PASS,
+    iv_chain::PASS,
 ];
 
 /// The place for passes whose work later optimization would undo or misread.

@@ -133,7 +133,10 @@ impl<'a, 'ir> Expander<'a, 'ir> {
             for offset in (0..size).step_by(width as usize) {
                 let place = at(&builder, at(&builder, transfer.target(), start), constant(offset));
                 let place = builder.select(is_set, place, scratch);
-                place.mark_unpredictable();
+                // The back end must not turn it into a branch.
+                if place.opcode() == Some(Opcode::LLVMSelect) {
+                    place.mark("unpredictable");
+                }
                 builder.store(value, place, 1);
             }
         }

@@ -37,16 +37,19 @@ pub const BEFORE_VECTORIZERS: Pass = Pass {
 /// The most terms that one chain is searched for.
 const MOST_TERMS: usize = 32;
 
-fn run(function: Function, context: &PassContext, is_last: bool) -> bool {
+fn run<'ir>(function: Function<'ir>, context: &PassContext, is_last: bool) -> bool {
     if function.is_sanitized() || !function.module().is_little_endian() {
         return false;
     }
     let mut changed = false;
     for block in function.blocks() {
-        let accesses = || block.instructions().filter(|at| at.is_simple_access());
         // Stores go first: a narrow store keeps loads of the same bytes narrow.
-        for merge in [Merger::merge_stores, Merger::merge_values] {
-            if accesses().nth(1).is_some() {
+        let steps: [(_, fn(&Merger<'_, 'ir>) -> _); 2] = [
+            (Opcode::LLVMStore, |merger| merger.merge_stores()),
+            (Opcode::LLVMLoad, |merger| merger.merge_values()),
+        ];
+        for (opcode, merge) in steps {
+            if block.instructions().filter(|&at| is_narrow(at, opcode)).nth(1).is_some() {
                 let unused = merge(&Merger::new(block, context, is_last));
                 changed |= !unused.is_empty();
                 Value::sweep(unused);
@@ -94,7 +97,7 @@ impl<'a, 'ir> Merger<'a, 'ir> {
             bases.entry(Place::of(access).base).or_insert(number);
         }
         let positions = block.instructions().zip(0..).collect();
-        let keeps_strides = !is_last && context.loop_header(block).is_some();
+        let keeps_strides = !is_last && context.loop_of(block).is_some();
         let origins = Origins::new(block);
         Self { block, context, origins, positions, bases, stored, is_last, keeps_strides }
     }
@@ -153,6 +156,12 @@ impl<'a, 'ir> Merger<'a, 'ir> {
         }
         Some(dying)
     }
+}
+
+/// Whether `at` is a load or store, as `opcode` says, of an integer that a wider one could hold.
+fn is_narrow(at: Value, opcode: Opcode) -> bool {
+    let data = || if opcode == Opcode::LLVMStore { at.operand(0) } else { at };
+    at.opcode() == Some(opcode) && bytes::size_of(data()).is_some_and(|size| size < 8)
 }
 
 fn stores_in(block: Block) -> impl Iterator<Item = Value> {

@@ -142,8 +142,7 @@ impl<'ir> Merger<'_, 'ir> {
 
     /// The run as an integer of its own size.
     pub(super) fn emit(&self, builder: &Builder<'ir>, run: &Run<'ir>) -> Value<'ir> {
-        let function = self.block.function();
-        let ty = function.module().context().int(8 * run.size as u32);
+        let ty = self.block.function().module().context().int(8 * run.size as u32);
         let value = match run.source {
             Source::Constant(bits) => ty.constant(bits),
             Source::Value(value, 0) => builder.cast(Opcode::LLVMTrunc, value, ty),
@@ -156,7 +155,7 @@ impl<'ir> Merger<'_, 'ir> {
                 builder.load(ty, place.emit(&builder), place.alignment)
             }
         };
-        if run.reversed { builder.byte_swap(value, function) } else { value }
+        if run.reversed { builder.call_intrinsic("llvm.bswap", ty, &[value]) } else { value }
     }
 }
 
