@@ -48,7 +48,7 @@ def vectors():
 
 
 print('#include "bare.h"')
-COUNT = 60
+COUNT = 100
 for number in range(COUNT):
     element = chance.choice(["uint8_t", "uint16_t", "uint32_t", "uint64_t"])
     index = chance.choice(["int", "long"])

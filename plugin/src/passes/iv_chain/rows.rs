@@ -87,7 +87,7 @@ impl<'ir> Chainer<'_, 'ir> {
         // Other addresses may keep the stride's multiples alive.
         let is_closed =
             4 * strays <= groups.iter().map(|group| group.rows().len()).sum::<usize>() + 4;
-        (ours < stock || ours == stock && registers > self.machine.spare_registers)
+        ours < stock
             && is_closed
             && groups.iter().all(|group| self.span(group) > 1 && group.owns_its_rows())
     }
@@ -115,7 +115,7 @@ impl<'ir> Chainer<'_, 'ir> {
             usize::from(groups.iter().any(is_used))
         };
         let multiples = uses(|row, span| row.rem_euclid(span) == 3) + 2 * uses(|row, _| row < 0);
-        // The first address has to be in a register, where before it may have been an addressing mode.
+        // The first address needs a register, where it may have been an addressing mode.
         let anchors = |group: &Group| {
             let is_computed =
                 group.members[0].access.pointer().opcode() == Some(Opcode::LLVMGetElementPtr);
@@ -184,13 +184,15 @@ impl<'ir> Chainer<'_, 'ir> {
             let span = self.span(&groups[index]);
             let anchor = row - row.rem_euclid(span);
             let step = span * anchor.signum();
+            let known =
+                (0..=anchor.abs() / span).rev().find(|count| rows.contains_key(&(count * step)));
             let mut reach = |from: i64, by: i64| {
                 if !rows.contains_key(&(from + by)) {
                     let pointer = builder.offset(rows[&from], steps.multiple(by, &builder));
                     rows.insert(from + by, pointer);
                 }
             };
-            (0..anchor.abs() / span).for_each(|count| reach(count * step, step));
+            (known.unwrap_or(0)..anchor.abs() / span).for_each(|count| reach(count * step, step));
             reach(anchor, row - anchor);
             let bytes = old.ty().context().int(64).constant(displacement as u64);
             let new =
