@@ -1,5 +1,7 @@
 //! The build script of `ffi`: compiles the C++ shim against the installed LLVM and binds its C API.
 
+#[path = "ffi/build/imports.rs"]
+mod imports;
 #[path = "ffi/build/llvm_config.rs"]
 mod llvm_config;
 #[path = "ffi/build/tti/mod.rs"]
@@ -12,15 +14,12 @@ const SHIM: &str = "../cpp-shim";
 
 fn main() {
     println!("cargo::rerun-if-changed={SHIM}");
-    let (version, major) = (llvm_config::query("--version"), llvm_config::MAJOR);
-    assert!(
-        version.starts_with(&format!("{major}.")),
-        "rvtti needs LLVM {major}, but llvm-config is version {version}: set LLVM_CONFIG"
-    );
+    println!("cargo::rustc-env=RVTTI_LLVM_MAJOR={}", llvm_config::major());
     let include = llvm_config::query("--includedir");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     tti::generate(Path::new(&include), Path::new(SHIM), &out);
     compile_shim(&include, &out);
+    imports::weaken(&out.join("librvtti-shim.a"));
     bind_shim(&include, &out);
 }
 

@@ -16,3 +16,7 @@ LLVMBasicBlockRef rvtti_split_block(LLVMValueRef instruction) {
   auto *first = unwrap<Instruction>(instruction);
   return wrap(first->getParent()->splitBasicBlock(first));
 }
+
+LLVMValueRef rvtti_switch_case(LLVMValueRef instruction, unsigned index) {
+  return wrap((unwrap<SwitchInst>(instruction)->case_begin() + index)->getCaseValue());
+}

@@ -55,12 +55,12 @@ auto extensionAt(RvttiPoint point, PassBuilder &builder) {
   return [point, &builder](auto &passes, OptimizationLevel level, auto... phase) {
     // Hosts set the tuning options after they have loaded plugins.
     const PipelineTuningOptions &tuning = tuningOf(builder);
-    bool beforeLink = (... || (phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
-                               phase == ThinOrFullLTOPhase::FullLTOPreLink));
+    bool beforeThinLink = (... || (phase == ThinOrFullLTOPhase::ThinLTOPreLink));
+    bool beforeLink = (beforeThinLink || ... || (phase == ThinOrFullLTOPhase::FullLTOPreLink));
     RvttiPassList list = listOf(passes);
     rust.extend(point,
-                {level.getSpeedupLevel(), level.getSizeLevel(), beforeLink, tuning.SLPVectorization,
-                 tuning.LoopVectorization},
+                {level.getSpeedupLevel(), level.getSizeLevel(), beforeLink, beforeThinLink,
+                 tuning.SLPVectorization, tuning.LoopVectorization},
                 &list);
   };
 }
@@ -71,14 +71,9 @@ bool parsePass(StringRef name, Manager &passes, ArrayRef<PassBuilder::PipelineEl
   return rust.parse(rvtti::wrap(name), &list);
 }
 
-// Not one of LLVM's fatal errors: clang takes those for a crash, and asks for a bug report.
 void start() {
-  StringRef error = rvtti::unwrap(rust.start());
-  if (error.empty())
-    return;
-  errs() << ("error: rvtti: " + error + "\n").str();
-  sys::RunInterruptHandlers(); // Removes the unfinished output.
-  std::_Exit(1);
+  if (RvttiText cause = rust.start(); cause.size)
+    rvtti_stop(cause);
 }
 
 void registerCallbacks(PassBuilder &builder) {
@@ -100,6 +95,14 @@ void registerCallbacks(PassBuilder &builder) {
 } // namespace
 
 static_assert(sizeof(RvttiPluginInfo) == sizeof(PassPluginLibraryInfo));
+
+// Not one of LLVM's fatal errors: clang takes those for a crash, and asks for a bug report.
+void rvtti_stop(RvttiText cause) {
+  fprintf(stderr, "error: rvtti: %.*s\n", int(cause.size), cause.data);
+  if (auto *volatile removeUnfinishedOutput = sys::RunInterruptHandlers) // A weak reference.
+    removeUnfinishedOutput();
+  std::_Exit(1);
+}
 
 void rvtti_set_callbacks(RvttiCallbacks callbacks) {
   rust = callbacks;

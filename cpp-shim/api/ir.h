@@ -10,3 +10,6 @@ RVTTI_API RvttiText rvtti_intrinsic_name(unsigned id);
 
 // Moves `instruction` and all that follows it to a new block, and branches there.
 RVTTI_API LLVMBasicBlockRef rvtti_split_block(LLVMValueRef instruction);
+
+// The value of a `switch`'s case; `index` does not count the default.
+RVTTI_API LLVMValueRef rvtti_switch_case(LLVMValueRef instruction, unsigned index);

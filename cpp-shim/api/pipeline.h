@@ -16,6 +16,7 @@ typedef struct {
   unsigned speed_level;
   unsigned size_level;
   bool before_link;
+  bool before_thin_link;
   bool slp_vectorize;
   bool loop_vectorize;
 } RvttiPipeline;
@@ -49,6 +50,9 @@ typedef struct {
   const void *register_callbacks;
   const void *pre_codegen;
 } RvttiPluginInfo;
+
+// Ends the host with an error message. Safe in a host of any version.
+RVTTI_API void rvtti_stop(RvttiText cause);
 
 // Call once.
 RVTTI_API void rvtti_set_callbacks(RvttiCallbacks);

@@ -13,6 +13,7 @@ mod access;
 pub mod costs;
 pub mod cpu_features;
 pub mod flow;
+mod host;
 pub mod ir;
 pub mod option;
 pub mod pass;

@@ -8,7 +8,6 @@ use crate::tti::{self, Answerer};
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Once;
 
 pub use shim::{RvttiPipeline as Pipeline, RvttiPluginInfo as PluginInfo};
 
@@ -46,6 +45,7 @@ impl Pipeline {
         speed_level: 3,
         size_level: 0,
         before_link: false,
+        before_thin_link: false,
         slp_vectorize: true,
         loop_vectorize: true,
     };
@@ -110,24 +110,31 @@ macro_rules! export_plugin {
         pub extern "C" fn llvmGetPassPluginInfo() -> $crate::pass::PluginInfo {
             $crate::pass::plugin_info::<$plugin>()
         }
+
+        // `-fplugin=` and `-load=` only open the file, but do so before options are parsed.
+        #[used]
+        #[unsafe(link_section = ".init_array")]
+        static ON_OPEN: extern "C" fn() = $crate::pass::set_up::<$plugin>;
     };
+}
+
+/// Runs once, when the host opens the file.
+#[doc(hidden)]
+pub extern "C" fn set_up<P: Plugin>() {
+    crate::host::check();
+    P::OPTIONS.iter().for_each(HostOption::register);
+    tti::register::<P::Tti>();
+    let callbacks = shim::RvttiCallbacks {
+        start: Some(start::<P>),
+        extend: Some(extend::<P>),
+        parse: Some(parse::<P>),
+    };
+    // SAFETY: no pipeline exists yet that could read the callbacks.
+    unsafe { shim::rvtti_set_callbacks(callbacks) }
 }
 
 #[doc(hidden)]
 pub fn plugin_info<P: Plugin>() -> PluginInfo {
-    // A ThinLTO link loads the plugin again on each of its threads.
-    static LOADED: Once = Once::new();
-    LOADED.call_once(|| {
-        P::OPTIONS.iter().for_each(HostOption::register);
-        tti::register::<P::Tti>();
-        let callbacks = shim::RvttiCallbacks {
-            start: Some(start::<P>),
-            extend: Some(extend::<P>),
-            parse: Some(parse::<P>),
-        };
-        // SAFETY: no pipeline exists yet that could read the callbacks.
-        unsafe { shim::rvtti_set_callbacks(callbacks) }
-    });
     let version = format!("{}\0", P::VERSION).leak();
     // SAFETY: the version is terminated and never freed.
     unsafe { shim::rvtti_plugin_info(version.as_ptr().cast()) }

@@ -25,8 +25,13 @@ const TRACE: HostOption = HostOption {
     help: "a file for every call of a cost hook, as a profile or, if it ends in .jsonl, JSON Lines",
 };
 
+const STAMP: HostOption = HostOption {
+    name: "rvtti-stamp",
+    help: "ignored; carries a digest of the plugin and its profile, so that caches see them change",
+};
+
 /// Every setting.
-pub const OPTIONS: &[HostOption] = &[PASSES, PROFILE, TRACE];
+pub const OPTIONS: &[HostOption] = &[PASSES, PROFILE, TRACE, STAMP];
 
 /// The settings of this process.
 pub struct Settings {

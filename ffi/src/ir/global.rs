@@ -136,7 +136,7 @@ impl<'ir> Value<'ir> {
         let switch = self.checked(LLVMIsASwitchInst);
         (1..llvm!(LLVMGetNumSuccessors(switch))).map(move |index| {
             let target = Block::new(llvm!(LLVMGetSuccessor(switch, index)));
-            (Self::new(llvm!(LLVMGetSwitchCaseValue(switch, index))), target)
+            (Self::new(llvm!(crate::shim::rvtti_switch_case(switch, index - 1))), target)
         })
     }
 }

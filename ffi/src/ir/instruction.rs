@@ -38,7 +38,9 @@ impl<'ir> Value<'ir> {
     /// Whether this is a load or a store that is neither volatile nor atomic.
     pub fn is_simple_access(self) -> bool {
         (self.is(LLVMIsALoadInst) || self.is(LLVMIsAStoreInst))
-            && llvm!(LLVMGetVolatile(self.0) == 0 && LLVMIsAtomic(self.0) == 0)
+            && llvm!(LLVMGetVolatile(self.0)) == 0
+            && llvm!(LLVMGetOrdering(self.0))
+                == llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
     }
 
     /// The alignment of a load, store, `alloca` or global variable.

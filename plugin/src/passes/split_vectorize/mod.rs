@@ -28,7 +28,10 @@ use std::cell::RefCell;
 pub const PASS: Pass = Pass {
     name: c"rvtti-split-vectorize",
     runs_at: |point, pipeline| {
-        point == Point::VectorizerStart && (pipeline.slp_vectorize || pipeline.loop_vectorize)
+        // ThinLTO reaches its vectorizers only at the link, where the plugin may not be loaded.
+        let is_last_chance = point == Point::OptimizerLast && pipeline.before_thin_link;
+        (point == Point::VectorizerStart || is_last_chance)
+            && (pipeline.slp_vectorize || pipeline.loop_vectorize)
     },
     run: Run::Function(run),
 };
