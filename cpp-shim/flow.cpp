@@ -135,6 +135,7 @@ void rvtti_add_definition(LLVMValueRef original, LLVMValueRef twin, LLVMBasicBlo
     if (isa<PHINode>(user) || user->getParent() != instruction->getParent())
       updater.RewriteUse(*use);
   }
+  updater.UpdateDebugValues(instruction);
 }
 
 void rvtti_remove_unreachable_blocks(LLVMValueRef function) {

@@ -3,6 +3,7 @@
 #include "support.h"
 #include "tti.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -63,10 +64,12 @@ public:
       BranchInst::Create(exit,
                          cast<BasicBlock>(copies[unwrap<Instruction>(part.end)->getParent()]));
     IRBuilder<> builder(exit);
-    for (LLVMValueRef result : ArrayRef(part.results, part.result_count))
-      builder.CreateStore(copies[unwrap(result)], function->getArg(parameters.size()), true);
-    builder.CreateRetVoid();
+    builder.SetInsertPoint(builder.CreateRetVoid());
     ReturnInst::Create(context, sideExit);
+    DominatorTree dominators(*function);
+    for (LLVMValueRef result : ArrayRef(part.results, part.result_count))
+      if (Value *copy = copies[unwrap(result)]; dominators.dominates(copy, exit->getTerminator()))
+        builder.CreateStore(copy, function->getArg(parameters.size()), true);
     return function;
   }
 

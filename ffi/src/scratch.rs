@@ -14,7 +14,7 @@ pub enum End<'ir> {
     Edge(Block<'ir>, Block<'ir>),
 }
 
-/// Code with one way in, whose way out is reached only after all of its results are computed.
+/// Code with one way in. Results that are not computed on every way to its end are dropped.
 pub struct Part<'ir> {
     /// Its blocks.
     pub blocks: Vec<Block<'ir>>,

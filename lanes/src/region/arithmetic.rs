@@ -77,6 +77,7 @@ impl Region {
             Select => self.graph.choose(low[0], low[1], low[2], bits),
             SExt if hints.is_index && self.is_exact(args[0]) => low[0],
             SExt | ZExt => self.read(args[0], signed),
+            PtrToInt if bits > from.bits() => self.read(args[0], false),
             Trunc | PtrToInt => low[0],
             FNeg => self.graph.fold_with(Fold::Xor, low[0], Range::of_type(bits, true).lo),
             SIToFP | UIToFP => {

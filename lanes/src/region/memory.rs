@@ -155,9 +155,6 @@ impl Memory {
         if graph.as_const(*when) == Some(-1) {
             let end = stream.present.entry(event.offset).or_insert(event.end());
             *end = event.end().max(*end);
-            if event.access.in_bounds && stream.form.terms.len() == 1 && event.offset > 0 {
-                stream.present.entry(0).or_insert(0);
-            }
         }
         if event.access.when.is_none() {
             stream.aligned = stream.aligned.max((event.access.align, event.offset));
@@ -320,7 +317,7 @@ impl Memory {
 
     /// Where the bytes that the stream is known to have begin.
     pub fn first_offset(&self, stream: StreamId) -> i64 {
-        self[stream].present.iter().find(|(start, end)| start < end).map_or(0, |(&start, _)| start)
+        self[stream].present.keys().next().copied().unwrap_or(0)
     }
 
     /// When the source first reads the initial contents of any of these bytes.

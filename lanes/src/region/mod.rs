@@ -27,8 +27,6 @@ pub struct Access {
     pub class: usize,
     /// The condition under which it happens; always, if there is none.
     pub when: Option<Val>,
-    /// Its address is in bounds of the object that its base points into.
-    pub in_bounds: bool,
 }
 
 /// Straight-line scalar code, with loops unrolled and branches turned into conditions.

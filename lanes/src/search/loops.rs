@@ -6,6 +6,7 @@ use crate::guard::Repetition;
 use crate::simplify::Body;
 use crate::{LaneOp, Region};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 /// A sum with fewer terms than this is not kept as a vector.
 const LEAST_ACCUMULATED: usize = 5;
@@ -17,6 +18,7 @@ fn input_node(region: &Region, carried: &Carried) -> Node {
 pub fn repetition(graph: &mut Graph, region: &Region, carried: &[Carried]) -> Repetition {
     let steps = carried.iter().map(|carried| (input_node(region, carried), None)).collect();
     let mut repetition = Repetition { steps, more: extra_input(graph, region) };
+    repetition.steps.extend(overwritten_loads(graph, region).into_iter().map(|load| (load, None)));
     for carried in carried {
         let (input, next) = (input_node(region, carried), region.scalar.outputs[carried.output]);
         let step = graph.linear(region.node(next)).plus(&Linear::of(input), -1);
@@ -25,6 +27,23 @@ pub fn repetition(graph: &mut Graph, region: &Region, carried: &[Carried]) -> Re
         repetition.steps.insert(input, (never_wraps && is_steady).then_some(step));
     }
     repetition
+}
+
+/// The loads, read with either sign, of places that one run of the region writes for the next.
+fn overwritten_loads(graph: &mut Graph, region: &Region) -> Vec<Node> {
+    let stores = region.memory.events.iter().filter(|event| event.is_store);
+    let written: FxHashSet<_> = stores
+        .flat_map(|store| (store.offset..store.end()).map(|byte| (store.stream, byte)))
+        .collect();
+    let mut loads = Vec::new();
+    for node in (0..graph.len()).map(Node::at) {
+        if let Kind::Load { stream, offset, elem, .. } = graph[node].kind
+            && (offset..).take(elem.bytes()).any(|byte| written.contains(&(stream, byte)))
+        {
+            loads.extend([false, true].map(|signed| graph.wrap(node, elem.bits(), signed)));
+        }
+    }
+    loads
 }
 
 /// The carried inputs that are not induction variables.

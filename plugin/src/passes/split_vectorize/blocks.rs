@@ -15,6 +15,10 @@ const REQUIRED_SLOTS: f32 = 3.0;
 fn is_pinned(instruction: Value) -> bool {
     use Opcode::*;
     matches!(instruction.opcode(), Some(LLVMPHI | LLVMAlloca | LLVMLandingPad))
+        || matches!(
+            instruction.intrinsic(),
+            Some("llvm.localescape" | "llvm.experimental.convergence.entry")
+        )
 }
 
 impl<'ir> Vectorizer<'_, 'ir> {

@@ -8,7 +8,7 @@ use super::lift::{Lifted, lift_trips};
 use super::{DONE, Vectorizer, rival};
 use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
-use rvtti_ffi::ir::{Block, Builder, IntPredicate, Opcode, Value};
+use rvtti_ffi::ir::{Block, Builder, IntPredicate, Opcode, TypeKind, Value};
 use rvtti_ffi::scratch::{End, Part};
 use rvtti_lanes::{Across, Carried, Declined, LaneOp, Plan};
 
@@ -306,6 +306,12 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let emitter = Emitter::new(entry, lifted, family);
         let vector_of = |output: usize| plan.program[plan.program.outputs[output]].ty;
         let mut start = state.to_vec();
+        // A carried value may start as poison, if a choice replaces it before it is used.
+        for value in start[..carried.len()].iter_mut().filter(|_| lifted.speculates) {
+            if value.ty().kind() != TypeKind::LLVMPointerTypeKind {
+                *value = emitter.builder.freeze(*value);
+            }
+        }
         for accumulator in &plan.accumulators {
             let (ty, first) = (vector_of(accumulator.output), start[accumulator.input]);
             let filler = if matches!(accumulator.op, LaneOp::Add | LaneOp::Xor) {

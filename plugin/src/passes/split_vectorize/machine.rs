@@ -10,7 +10,7 @@ use rvtti_lanes::{Elem, Op, Ty};
 use std::cell::{OnceCell, RefCell};
 
 /// The price of what the target cannot do.
-const IMPOSSIBLE: f32 = 1000.0;
+const IMPOSSIBLE: f32 = 1e6;
 
 /// A [`Query`] that can be kept.
 type Question = (Op, [Ty; 3], Operand);

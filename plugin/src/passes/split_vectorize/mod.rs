@@ -91,7 +91,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
                 self.context.may_alias(
                     [a.base, b.base],
                     [a.access, b.access],
-                    !lifted.declares_scopes,
+                    lifted.scopes.is_empty(),
                 )
             })
         })

@@ -41,6 +41,8 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
                 _ = self.builder.call_intrinsic(name, self.types.void(), &[object])
             });
         };
+        // Accesses after the region may be in these scopes, which must start anew for them too.
+        mark("llvm.experimental.noalias.scope.decl", &self.lifted.scopes);
         mark("llvm.lifetime.start", &self.lifted.born);
         let outputs = self.program(program, input);
         mark("llvm.lifetime.end", &self.lifted.dead);

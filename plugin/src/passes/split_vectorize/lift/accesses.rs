@@ -7,6 +7,8 @@ use rvtti_lanes::{Access, Elem, Hints, LaneOp, Ty, Val};
 
 /// Longer copies and fills end a region.
 const LONGEST_COPY: u64 = 256;
+/// The longest chain of address computations that is followed from a stack object.
+const DEEPEST_ADDRESS: u32 = 64;
 
 fn align_at(align: u32, offset: usize) -> u32 {
     1 << align.trailing_zeros().min(offset.trailing_zeros())
@@ -25,7 +27,7 @@ impl<'ir> Lifter<'_, 'ir> {
             self.out.classes.push(Class { base, access: instruction });
             self.class_keys.len() - 1
         });
-        Some(Access { align, class, when: self.when, in_bounds: !self.strays.contains(&pointer) })
+        Some(Access { align, class, when: self.when })
     }
 
     /// Reads `offset` bytes past `pointer`; from a constant table, at once.
@@ -96,12 +98,17 @@ impl<'ir> Lifter<'_, 'ir> {
     pub(super) fn call_for_effect(&mut self, call: Value<'ir>) -> Option<()> {
         match call.intrinsic()? {
             "llvm.assume" => {}
-            "llvm.experimental.noalias.scope.decl" => self.out.declares_scopes = true,
+            "llvm.experimental.noalias.scope.decl" => {
+                if !self.is_inside.contains(&call) {
+                    self.out.scopes.push(call.operand(0));
+                }
+            }
             "llvm.lifetime.start" if self.when.is_none() => {
                 let object = call.operand(0);
                 let was_dead = self.out.dead.extract_if(.., |dead| *dead == object).count() > 0;
-                if !was_dead && !self.out.born.contains(&object) {
-                    self.out.born.push(object);
+                if !self.out.born.contains(&object) {
+                    // An object that dies first may or may not have been alive before.
+                    (!was_dead).then(|| self.out.born.push(object))?;
                 }
             }
             "llvm.lifetime.end" if self.when.is_none() => self.out.dead.push(call.operand(0)),
@@ -169,9 +176,9 @@ impl<'ir> Lifter<'_, 'ir> {
     }
 
     /// Whether only the region's own loads can see what is stored through `pointer`.
-    fn stays_inside(&self, pointer: Value<'ir>) -> bool {
+    fn stays_inside(&self, pointer: Value<'ir>, depth: u32) -> bool {
         pointer.users().all(|user| match (user.opcode(), user.intrinsic()) {
-            (Some(Opcode::LLVMGetElementPtr), _) => self.stays_inside(user),
+            (Some(Opcode::LLVMGetElementPtr), _) => depth > 0 && self.stays_inside(user, depth - 1),
             (Some(Opcode::LLVMStore), _) => user.operand(0) != pointer,
             (_, Some("llvm.lifetime.start" | "llvm.lifetime.end" | "llvm.memset")) => true,
             (Some(Opcode::LLVMLoad), _) | (_, Some("llvm.memcpy")) => {
@@ -193,7 +200,9 @@ impl<'ir> Lifter<'_, 'ir> {
         {
             let base = self.values[&object][0];
             if self.out.dead.contains(&object)
-                || !is_loop && !self.out.region.reads_initial(base) && self.stays_inside(object)
+                || !is_loop
+                    && !self.out.region.reads_initial(base)
+                    && self.stays_inside(object, DEEPEST_ADDRESS)
             {
                 self.out.region.discard_stores(base);
                 self.out.locals.push(object);

@@ -55,7 +55,8 @@ pub struct Lifted<'ir> {
     pub speculates: bool,
     /// Whether it loads what the source only loads under a condition.
     pub loads_ahead: bool,
-    pub declares_scopes: bool,
+    /// The alias scopes that start anew in the region.
+    pub scopes: Vec<Value<'ir>>,
 }
 
 struct Lifter<'a, 'ir> {
@@ -69,8 +70,6 @@ struct Lifter<'a, 'ir> {
     is_inside: FxHashSet<Value<'ir>>,
     /// The IR value of each input and load, which may be the base of an address.
     bases: FxHashMap<Val, Value<'ir>>,
-    /// Pointers that may have left their object.
-    strays: FxHashSet<Val>,
     class_keys: Vec<(Value<'ir>, [Option<Value<'ir>>; 3])>,
     /// The condition under which the current block runs.
     when: Option<Val>,
@@ -99,9 +98,9 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             fast_math: FastMath::ALL,
             speculates: false,
             loads_ahead: false,
-            declares_scopes: false,
+            scopes: Vec::new(),
         };
-        let (values, inside, is_inside, bases, strays, class_keys) = Default::default();
+        let (values, inside, is_inside, bases, class_keys) = Default::default();
         Self {
             out,
             context,
@@ -110,7 +109,6 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             inside,
             is_inside,
             bases,
-            strays,
             class_keys,
             when: None,
             steps: 0,

@@ -34,7 +34,7 @@ fn feeds_address(value: Value, depth: u32) -> bool {
 
 impl<'ir> Lifter<'_, 'ir> {
     pub(super) fn ty(&self, value: Value<'ir>) -> Option<Ty> {
-        ty_of(value.ty(), self.module)
+        ty_of(value.ty(), self.module).filter(|ty| !ty.is_vector() || !ty.elem.is_pointer())
     }
 
     pub(super) fn scalar(&mut self, value: Value<'ir>) -> Option<Val> {
@@ -118,7 +118,14 @@ impl<'ir> Lifter<'_, 'ir> {
             Some(Opcode::LLVMFreeze) => {
                 self.out.speculates = true;
                 self.out.loads_ahead = true;
-                self.lanes(value.operand(0))
+                // What `nsw` promised of the operand does not hold for the frozen value.
+                let (lanes, region) = (self.lanes(value.operand(0))?, &mut self.out.region);
+                let forget = |lane| region.bitcast(lane, ty.elem);
+                Some(if ty.elem.is_pointer() {
+                    lanes
+                } else {
+                    lanes.into_iter().map(forget).collect()
+                })
             }
             Some(Opcode::LLVMBitCast) if self.ty(value.operand(0))?.lanes == ty.lanes => {
                 let lanes = self.lanes(value.operand(0))?;
@@ -219,11 +226,7 @@ impl<'ir> Lifter<'_, 'ir> {
             }
             pointer = region.offset(pointer, index);
         }
-        pointer = self.displaced(pointer, constant);
-        if !gep.is_in_bounds() || self.strays.contains(&base) {
-            self.strays.insert(pointer);
-        }
-        Some(pointer)
+        Some(self.displaced(pointer, constant))
     }
 
     pub(super) fn displaced(&mut self, pointer: Val, bytes: i64) -> Val {

@@ -264,7 +264,9 @@ pub fn lift_trips<'ir>(
         let leaves = block.successors().any(|next| !cycle.contains(next))
             && vectorizer.context.loop_of(block) == Some(cycle);
         let next = if leaves {
-            Next::Edge(block.successors().find(|&next| cycle.contains(next))?)
+            // A switch may have one way out and several ways on.
+            let mut ways_on = block.successors().filter(|&next| cycle.contains(next));
+            Next::Edge(ways_on.next().filter(|_| ways_on.next().is_none())?)
         } else {
             lifter.next(block)?
         };
