@@ -35,6 +35,7 @@ if re.search(
     f"LLVM version: {major}[.]", subprocess.check_output(["rustc", "-vV"], text=True)
 ):
     config.available_features.add("rustc")
+config.available_features.add(f"llvm-{major}")
 if major >= 21:
     config.available_features.add("back-end-hooks")
 other_major = 19 if major == 22 else 22

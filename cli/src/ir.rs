@@ -51,8 +51,9 @@ impl Case {
         let is_amount = ["sh", "rotate"].iter().any(|part| self.operation.name.contains(part));
         let value = |step: u32| match self.variant + step {
             step if is_amount => 1 + (2 + step) % (shape.element.bits() - 1),
-            // Odd or twice an odd number, so never a power of two.
-            step => (3 + (11 + step) % 30 * 2) * (2 - step % 2),
+            // Odd or twice an odd number, so never a power of two. The first, 94, is too
+            // irregular for the back end to multiply by with shifts.
+            step => (3 + (22 + step) % 30 * 2) * (2 - step % 2),
         };
         let lane = |index| format!("{} {}", shape.element, value(index * 7));
         match self.operation.operand {

@@ -6,40 +6,48 @@ use super::profile::{Base, Value};
 use rvtti_ffi::tti::{Hook, Question};
 use rvtti_model::{Operand, Operation, Pricer, Shape};
 
-/// The hooks that the model answers.
+/// The hooks that the model answers for stock's vectorizers. Lanes are left out: stock knows which
+/// inserts and extracts fold into loads and stores, and a lane's price alone overstates them.
 pub const HOOKS: &[Hook] = &[
     Hook::GetArithmeticInstrCost,
     Hook::GetCastInstrCost,
     Hook::GetIntrinsicInstrCost,
     Hook::GetArithmeticReductionCost,
     Hook::GetMinMaxReductionCost,
-    Hook::GetVectorInstrCost,
     Hook::GetShuffleCost,
 ];
 
-/// The CPUs for which stock's vectorizers were measured to do no worse with the model.
-const PROVEN_CPUS: &[&str] = &[];
+/// The CPUs on which no benchmark job was measured to get slower with the model.
+const PROVEN_CPUS: &[&str] = &["znver5"];
+
+/// The cost of an instruction that half of the vector pipes can run.
+const HALF_RATE: i64 = 2;
+
+/// Whether the user chose the model for this target, by name or by giving it prices.
+fn is_chosen(target: &Target) -> bool {
+    let profile = target.profile;
+    profile.base == Base::Model
+        || (profile.is_for(target.identity.tune) && !profile.cycles.is_empty())
+}
 
 /// Whether stock's vectorizers get the model's costs.
 pub fn replaces_stock(target: &Target) -> bool {
-    let (profile, cpu) = (target.profile, target.identity.tune);
-    match profile.base {
-        Base::Stock => false,
-        Base::Auto => {
-            PROVEN_CPUS.contains(&cpu) || (profile.is_for(cpu) && !profile.cycles.is_empty())
-        }
-        Base::Model => true,
-    }
+    is_chosen(target)
+        || (target.profile.base == Base::Auto && PROVEN_CPUS.contains(&target.identity.tune))
 }
 
 /// The model's answer to one of [`HOOKS`].
 pub fn answer(target: &Target, question: &Question) -> Option<Value> {
     // Stock sees the operation's surroundings, and so knows when it folds into its neighbour.
-    let costs_something = question.stock.is_some_and(|cost| cost > 0);
-    if !costs_something || !question.is_throughput() {
-        return None;
-    }
-    cycles(target, question.info.hook, question).map(Value::Cycles)
+    let stock = question.stock.filter(|cost| *cost > 0 && question.is_throughput())?;
+    let hook = question.info.hook;
+    let value = Value::Cycles(cycles(target, hook, question)?);
+    // Vectorizers add costs up, but a shift, multiply or shuffle runs beside the additions around
+    // it. Charging such an instruction in full was measured to make real code slower.
+    let overlaps = [Hook::GetArithmeticInstrCost, Hook::GetShuffleCost].contains(&hook)
+        && stock < HALF_RATE
+        && value.answer() == Some(HALF_RATE);
+    (!overlaps || is_chosen(target)).then_some(value)
 }
 
 /// The reciprocal throughput of what a hook is asked about.
@@ -61,7 +69,15 @@ pub fn cycles(target: &Target, hook: Hook, facts: &dyn Facts) -> Option<f64> {
         (Hook::GetArithmeticInstrCost, _) => price(name, "operand2"),
         (Hook::GetCastInstrCost, _) => {
             let source = facts.shape("src-type").filter(|source| source.lanes == shape.lanes)?;
-            pricer.operation(Operation { to: Some(shape.element), ..Operation::new(name, source) })
+            let cast = Operation { to: Some(shape.element), ..Operation::new(name, source) };
+            // Each register of an extended load has a load of its own, so nothing is unpacked.
+            let extends_load =
+                name.ends_with("ext") && facts.name("cast-context-hint") == Some("normal");
+            let registers = cast.widest_bits().div_ceil(machine.set.register_bits);
+            let parts = if extends_load { registers.max(1) } else { 1 };
+            Some(
+                pricer.operation(cast.with_lanes(source.lanes.div_ceil(parts)))? * f64::from(parts),
+            )
         }
         (Hook::GetIntrinsicInstrCost, "fshl" | "fshr") if facts.flag("same-operands") => {
             price(&format!("rotate.{name}"), "last-operand")
