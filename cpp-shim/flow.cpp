@@ -124,12 +124,13 @@ LLVMBasicBlockRef rvtti_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to)
                                      static_cast<DomTreeUpdater *>(nullptr)));
 }
 
-void rvtti_add_definition(LLVMValueRef original, LLVMValueRef twin, LLVMBasicBlockRef block) {
+void rvtti_add_definitions(LLVMValueRef original, LLVMValueRef *twins, LLVMBasicBlockRef *blocks, size_t count) {
   auto *instruction = unwrap<Instruction>(original);
   SSAUpdater updater;
   updater.Initialize(instruction->getType(), instruction->getName());
   updater.AddAvailableValue(instruction->getParent(), instruction);
-  updater.AddAvailableValue(unwrap(block), unwrap(twin));
+  for (size_t index = 0; index < count; ++index)
+    updater.AddAvailableValue(unwrap(blocks[index]), unwrap(twins[index]));
   for (Use *use : SmallVector<Use *>(make_pointer_range(instruction->uses()))) {
     auto *user = cast<Instruction>(use->getUser());
     if (isa<PHINode>(user) || user->getParent() != instruction->getParent())

@@ -121,10 +121,20 @@ impl<'ir> Block<'ir> {
 }
 
 impl<'ir> Value<'ir> {
-    /// Makes this instruction's users see `twin` instead where control came through `block`.
-    pub fn add_definition(self, twin: Self, block: Block<'ir>) {
-        assert!(self.ty() == twin.ty());
-        llvm!(shim::rvtti_add_definition(self.instruction(), twin.0, block.0));
+    /// Makes this instruction's users see a twin instead, where control came through its block.
+    pub fn add_definitions(self, twins: &[(Self, Block<'ir>)]) {
+        assert!(twins.iter().all(|twin| twin.0.ty() == self.ty()));
+        let (mut values, mut blocks): (Vec<_>, Vec<_>) =
+            twins.iter().map(|(value, block)| (value.0, block.0)).unzip();
+        // SAFETY: HANDLE; both arrays have one entry for each twin.
+        unsafe {
+            shim::rvtti_add_definitions(
+                self.instruction(),
+                values.as_mut_ptr(),
+                blocks.as_mut_ptr(),
+                twins.len(),
+            )
+        }
     }
 
     /// Sets an option on the loop that this branch closes.

@@ -3,6 +3,11 @@
 /// Bounds beyond this count as unknown, which keeps all arithmetic inside `i128`.
 const LIMIT: i128 = 1 << 100;
 
+/// The narrowest lane with this many bits; 128 if there is none.
+pub(crate) fn lane_for(bits: i128) -> u32 {
+    (bits.clamp(8, 128) as u32).next_power_of_two()
+}
+
 /// The integers from `lo` to `hi`, both included.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Range {

@@ -93,7 +93,9 @@ impl Machine {
                 Op::Across(op) => {
                     lanes.map(|at| evaluate::across(*op, from, elem, &args, at)).collect()
                 }
-                Op::Load { .. } if !happens(1, 0)? => lanes.map(|_| None).collect(),
+                Op::Load { .. } if args[0][0].is_none() && !happens(1, 0)? => {
+                    Lanes::from_elem(None, 1)
+                }
                 Op::Load { .. } => {
                     if let Some(fill) = &mut fill {
                         for (at, byte) in self

@@ -16,6 +16,7 @@ use machine::{Lanes, Machine};
 const RUNS: usize = 8;
 const LEAST_RUNS: usize = 3;
 const ATTEMPTS: usize = 48;
+const TRIES_FOR_A_PREMISE: usize = 40;
 
 /// The scalar side of a comparison.
 pub struct Reference<'a> {
@@ -24,13 +25,22 @@ pub struct Reference<'a> {
     pub inputs: Vec<(Elem, Range)>,
     /// Values that must be true whenever the guard is.
     pub assumptions: &'a [Val],
-    /// Loads that should give values in a narrow range, or the guard would never pass.
-    pub narrow_loads: &'a [(Val, Range)],
+    /// Inputs and loads that should give values in a narrow range, or the guard would never pass.
+    pub narrowed: &'a [(Val, Range)],
     /// Inputs that point to memory which nothing reads afterwards.
     pub discarded: Vec<usize>,
     /// Whether two pointer inputs can point into one object.
     pub may_overlap: &'a dyn Fn(usize, usize) -> bool,
     pub big_endian: bool,
+}
+
+impl Reference<'_> {
+    fn narrow(&self, val: Val, range: Range) -> Range {
+        self.narrowed
+            .iter()
+            .find(|narrow| narrow.0 == val)
+            .map_or(range, |narrow| narrow.1.intersect(range))
+    }
 }
 
 /// The distance between objects.
@@ -125,14 +135,16 @@ pub fn agrees(reference: &Reference, plan: &Plan) -> bool {
 }
 
 fn draw_inputs(reference: &Reference, roles: &[Role], dice: &mut Dice) -> Vec<Lanes> {
-    let insts = reference.program.insts.iter().zip(roles);
-    let input_roles =
-        insts.filter(|(inst, _)| matches!(inst.op, Op::Input(_))).map(|(_, &role)| role);
+    let inputs = (0..roles.len())
+        .map(Val::at)
+        .filter(|&val| matches!(reference.program[val].op, Op::Input(_)));
     let mut bits: Vec<u64> = reference
         .inputs
         .iter()
-        .zip(input_roles)
-        .map(|(&(elem, range), role)| dice.draw(elem, role, range))
+        .zip(inputs)
+        .map(|(&(elem, range), val)| {
+            dice.draw(elem, roles[val.index()], reference.narrow(val, range))
+        })
         .collect();
     let pointers = (0..bits.len()).filter(|&index| {
         reference.inputs[index].0.is_pointer() && !reference.discarded.contains(&index)
@@ -148,14 +160,50 @@ fn draw_inputs(reference: &Reference, roles: &[Role], dice: &mut Dice) -> Vec<La
     bits.into_iter().map(|bits| Lanes::from_elem(Some(bits), 1)).collect()
 }
 
+/// Looks for inputs that make `premise` true, among the numbers near its constants.
+fn meet(premise: &Program, reference: &Reference, inputs: &mut [Lanes], rng: &mut Rng) {
+    let used = premise
+        .insts
+        .iter()
+        .filter_map(|inst| if let Op::Input(index) = inst.op { Some(index) } else { None });
+    let numbers: Vec<usize> =
+        used.filter(|&index| !reference.inputs[index].0.is_pointer()).collect();
+    let constants = premise.insts.iter().filter_map(|inst| match &inst.op {
+        Op::Const(lanes) => Some(evaluate::signed(lanes[0]?, inst.ty.elem)),
+        _ => None,
+    });
+    let constants: Vec<i128> = constants.collect();
+    for _ in 0..TRIES_FOR_A_PREMISE {
+        let values = Machine::default().run(premise, inputs, None);
+        let fails = values.is_ok_and(|values| values[premise.outputs[0].index()][0] == Some(0));
+        let (true, Some(&index), Some(&constant)) =
+            (fails, rng.choice(&numbers), rng.choice(&constants))
+        else {
+            return;
+        };
+        let (elem, range) = reference.inputs[index];
+        let near = if rng.bool() {
+            constant.abs()
+        } else {
+            (constant.abs() >> rng.u32(..3)) + rng.i128(-1..=1)
+        };
+        inputs[index][0] = Some(elem.truncate(near.clamp(range.lo, range.hi)));
+    }
+}
+
 /// The verdict on one run; `None` if the source is undefined for it, or the guard refuses it.
 fn compare(reference: &Reference, plan: &Plan, roles: &[Role], dice: &mut Dice) -> Option<bool> {
     let mut inputs = draw_inputs(reference, roles, dice);
+    if let Some(premise) = plan.guard.as_ref().and_then(|guard| guard.premise.as_ref()) {
+        meet(premise, reference, &mut inputs, &mut dice.rng);
+    }
     let mut scalar = Machine { big_endian: reference.big_endian, ..Machine::default() };
     let mut fill = |load: Val, elem: Elem| {
-        let narrow = reference.narrow_loads.iter().find(|narrow| narrow.0 == load);
-        let range = narrow.map_or(Range::of_type(elem.bits(), elem != Elem::I8), |narrow| narrow.1);
-        dice.draw(elem, roles[load.index()], range)
+        dice.draw(
+            elem,
+            roles[load.index()],
+            reference.narrow(load, Range::of_type(elem.bits(), elem != Elem::I8)),
+        )
     };
     let expected = scalar.run(reference.program, &inputs, Some(&mut fill)).ok()?;
     let mut vector = Machine {
@@ -167,12 +215,14 @@ fn compare(reference: &Reference, plan: &Plan, roles: &[Role], dice: &mut Dice) 
     // A guard's last input is the number of further runs of a loop.
     inputs.push(Lanes::from_elem(Some(0), 1));
     if let Some(guard) = &plan.guard {
-        let mut passes = false;
-        for test in [&guard.quick].into_iter().chain(&guard.thorough) {
-            let Ok(values) = vector.run(test, &inputs, None) else { return Some(false) };
-            passes |= values[test.outputs[0].index()][0] == Some(1);
+        for either in [[&guard.premise, &None], [&guard.quick, &guard.thorough]] {
+            let mut passes = either[0].is_none();
+            for test in either.into_iter().flatten() {
+                let Ok(values) = vector.run(test, &inputs, None) else { return Some(false) };
+                passes |= values[test.outputs[0].index()][0] == Some(1);
+            }
+            passes.then_some(())?;
         }
-        passes.then_some(())?;
     }
     for accumulator in &plan.accumulators {
         let ty = plan.program[plan.program.outputs[accumulator.output]].ty;

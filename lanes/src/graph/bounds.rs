@@ -125,7 +125,8 @@ impl Graph {
         let degrees = args.map(|&arg| self.degree(arg, variable, depth - 1));
         match self[node].kind {
             _ if node == variable => 1,
-            Kind::Mul => degrees.sum(),
+            // One factor of a square counts as a value of its own.
+            Kind::Mul if self[node].args[0] != self[node].args[1] => degrees.sum(),
             _ => degrees.max().unwrap_or(0),
         }
     }
@@ -139,8 +140,11 @@ impl Graph {
         if untouched {
             return self.range(node);
         }
-        let args: SmallVec<[Range; 4]> =
+        let mut ranges: SmallVec<[Range; 4]> =
             args.iter().map(|&arg| self.range_with(arg, fixed, depth - 1)).collect();
-        of(&self[node].kind, &args)
+        if self[node].kind == Kind::Mul && args[0] == args[1] {
+            ranges[1] = self.range(args[1]);
+        }
+        of(&self[node].kind, &ranges)
     }
 }

@@ -81,7 +81,38 @@ impl Graph {
     }
 
     pub fn shr(&mut self, a: Node, by: Node) -> Node {
-        if self.as_const(by) == Some(0) { a } else { self.add(Kind::Shr, &[a, by]) }
+        let Some(amount) = self.as_const(by) else { return self.add(Kind::Shr, &[a, by]) };
+        let (amount, range) = (amount as u32, self.range(a));
+        if let Some((factor, zeros)) = self.without_factor_of_two(a, amount) {
+            return self.shr_by(factor, amount - zeros);
+        }
+        // A sign bit, alone or repeated, is a comparison with zero.
+        let signed = match self[a].kind {
+            _ if amount == 0 => return a,
+            _ if range.lo < 0 && range.hi >= 0 && range.fits(amount + 1, true) => a,
+            Kind::Wrap { .. } | Kind::Load { .. } if range == Range::of_type(amount + 1, false) => {
+                self.wrap(a, amount + 1, true)
+            }
+            _ => return self.add(Kind::Shr, &[a, by]),
+        };
+        let zero = self.constant(0);
+        let is_negative = self.less(signed, zero);
+        self.sum([(is_negative, if signed == a { 1 } else { -1 })], 0)
+    }
+
+    /// A sum divided by the greatest power of two, up to `2^most`, that divides all of it, and the
+    /// exponent.
+    fn without_factor_of_two(&mut self, sum: Node, most: u32) -> Option<(Node, u32)> {
+        let Kind::Sum { coefs, constant } = &self[sum].kind else { return None };
+        let zeros = coefs.iter().fold(*constant, |all, coef| all | coef).trailing_zeros().min(most);
+        let (terms, constant) = (zeros > 0).then(|| self.as_sum(sum))?;
+        Some((
+            self.sum(
+                terms.into_iter().map(|(term, coef)| (term, coef >> zeros)),
+                constant >> zeros,
+            ),
+            zeros,
+        ))
     }
 
     pub fn shr_by(&mut self, a: Node, by: u32) -> Node {
@@ -145,6 +176,13 @@ impl Graph {
             Fold::Max if range.lo >= constant => Some(a),
             Fold::Or if constant == -1 => Some(self.constant(-1)),
             Fold::Xor if constant == -1 => self.negated(a),
+            Fold::Xor
+                if constant > 1
+                    && is_low_mask(constant)
+                    && range.within(Range::new(0, constant)) =>
+            {
+                Some(self.sum([(a, -1)], constant))
+            }
             Fold::And if is_low_mask(constant) => match constant.count_ones() {
                 _ if range.within(Range::new(0, constant)) => Some(a),
                 bits @ (8 | 16 | 32 | 64) => Some(self.wrap(a, bits, false)),
@@ -215,11 +253,27 @@ impl Graph {
                 let kind = Kind::Load { stream, offset, elem, signed };
                 self.intern(kind, &def.args, Range::of_type(bits, signed))
             }
+            _ if !signed
+                && bits > 1
+                && self.negated(a).is_some_and(|inner| self.range(inner).fits(bits, false)) =>
+            {
+                self.sum([(def.args[0], -1)], (1 << bits) - 1)
+            }
             _ if bits == 1 => {
                 let bit = self.fold_with(Fold::And, a, 1);
                 self.sum([(bit, if signed { -1 } else { 1 })], 0)
             }
-            _ => self.add(Kind::Wrap { bits, signed }, &[a]),
+            // What is shifted to the top wraps as a narrower type does.
+            _ => match self
+                .without_factor_of_two(a, bits - 8)
+                .filter(|half| matches!(bits - half.1, 8 | 16 | 32))
+            {
+                Some((factor, zeros)) => {
+                    let narrow = self.wrap(factor, bits - zeros, signed);
+                    self.sum([(narrow, 1 << zeros)], 0)
+                }
+                None => self.add(Kind::Wrap { bits, signed }, &[a]),
+            },
         }
     }
 

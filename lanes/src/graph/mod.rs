@@ -5,12 +5,15 @@
 //! if the node's range fits already. So widths are left for the packer to choose. A float is the
 //! integer with its bits, and a condition is all ones or zero. Equal nodes are one node.
 
-mod bounds;
+pub mod bounds;
 mod build;
+mod choices;
+mod expansion;
 mod linear;
 mod logic;
 mod piecewise;
 
+pub use expansion::Expansions;
 pub use linear::Linear;
 
 use crate::{Elem, LaneOp, Range, Val};
@@ -191,10 +194,13 @@ impl Graph {
     pub fn add(&mut self, kind: Kind, args: &[Node]) -> Node {
         let ranges: SmallVec<[Range; 4]> = args.iter().map(|&arg| self.range(arg)).collect();
         let range = bounds::of(&kind, &ranges);
-        match range.single() {
+        let node = match range.single() {
             Some(value) => self.constant(value),
             None => self.intern(kind, args, range),
-        }
+        };
+        // The node may be an old one, of whose operands more is known by now.
+        self.tighten(node, range);
+        node
     }
 
     /// Records another range that the node is known to lie in.

@@ -6,6 +6,7 @@
 use super::bounds::{self, is_low_mask};
 use super::{Fold, Graph, Kind, Node};
 use crate::Range;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 /// How far below its root an expression may reach the variable.
@@ -38,12 +39,27 @@ impl Expression<'_> {
             let line = range.single().map(|value| (0, value)).or(line);
             (range != Range::ANY).then_some(Piece { line, range, low_bits_only })
         };
+        // Wrapping moves a line as a whole, unless it cuts it.
+        let moved = |a: Piece, into: Range| {
+            let by = into.wrap(a.range.lo) - a.range.lo;
+            a.line
+                .filter(|_| a.range.hi + by <= into.hi)
+                .map(|(slope, offset)| (slope, offset + by))
+        };
         let def = &self.graph[node];
         match def.kind {
             _ if node == self.variable => {
                 return piece(Some((1, 0)), interval, self.bits.is_some());
             }
             Kind::Const(value) => return piece(None, Range::exactly(value), false),
+            // The variable's place, read with the other sign.
+            Kind::Load { stream, offset, elem, signed }
+                if self.graph[self.variable].kind
+                    == (Kind::Load { stream, offset, elem, signed: !signed }) =>
+            {
+                let into = Range::of_type(elem.bits(), signed);
+                return piece(moved(self.on(self.variable, interval, depth)?, into), into, false);
+            }
             Kind::Machine { .. } => return None,
             _ if self.graph.is_leaf(node) || node < self.variable || def.args.len() > 3 => {
                 return None;
@@ -55,13 +71,6 @@ impl Expression<'_> {
         let ranges: SmallVec<[Range; 3]> = args.iter().map(|arg| arg.range).collect();
         let range = bounds::of(&def.kind, &ranges);
         let inexact = args.iter().any(|arg| arg.low_bits_only);
-        // Wrapping moves a line as a whole, unless it cuts it.
-        let moved = |a: Piece, into: Range| {
-            let by = into.wrap(a.range.lo) - a.range.lo;
-            a.line
-                .filter(|_| a.range.hi + by <= into.hi)
-                .map(|(slope, offset)| (slope, offset + by))
-        };
         match (&def.kind, &args[..]) {
             (Kind::Sum { coefs, constant }, _) => {
                 let line = args.iter().zip(coefs).try_fold((0, *constant), |sum, (arg, &coef)| {
@@ -131,10 +140,16 @@ impl Graph {
             if let Kind::Wrap { bits, .. } = def.kind {
                 read_as = Some(bits);
             }
-            variable = next;
+            variable = match self[next].kind {
+                Kind::Load { elem, .. } if elem.bits() > 8 => self.wrap(next, elem.bits(), true),
+                _ => next,
+            };
             let too_wide =
                 read_as.filter(|&width| width >= bits && !self.range(variable).fits(width, true));
-            if let Some(found) = self.match_in(root, variable, too_wide, bits) {
+            let mut readings = [variable, next].into_iter().dedup();
+            if let Some(found) = readings.find_map(|read| {
+                self.match_in(root, read, too_wide.filter(|_| read == variable), bits)
+            }) {
                 return Some(found);
             }
         }

@@ -6,6 +6,7 @@
 //! test then looks at the distance modulo the stride, and lets exact in-place calls pass.
 
 mod hazards;
+pub mod premises;
 
 use crate::graph::{Fold, Graph, Kind, Linear, Node};
 use crate::lower::Touch;
@@ -20,11 +21,14 @@ const SMALL_INDEX: i128 = 1 << 16;
 /// The most comparisons that a guard makes.
 const MOST_TESTS: usize = 48;
 
-/// Two programs with one condition as their output. The vector code may run if either is true.
+/// Programs with one condition as their output. The vector code may run if the premise and either
+/// of the others is true.
 #[derive(Clone, Debug)]
 pub struct Guard {
-    /// The test that almost all calls pass.
-    pub quick: Program,
+    /// What the code assumes of its inputs.
+    pub premise: Option<Program>,
+    /// The test for overlap that almost all calls pass.
+    pub quick: Option<Program>,
     /// A test that passes more calls.
     pub thorough: Option<Program>,
 }
@@ -87,12 +91,11 @@ impl Guarding<'_> {
         &mut self,
         touches: &[Touch],
         may_alias: &dyn Fn(usize, usize) -> bool,
-        assumptions: &[Node],
+        premise: Node,
     ) -> Option<[Node; 2]> {
         let atoms =
             self.memory.streams.iter().flat_map(|stream| &stream.form.terms).map(|term| term.0);
-        let computed =
-            atoms.filter(|&atom| !self.is_small_index(atom)).chain(assumptions.iter().copied());
+        let computed = atoms.filter(|&atom| !self.is_small_index(atom)).chain([premise]);
         let early = self.loads_below(computed);
         let is_early = |event: &Event| {
             !event.is_store && early.iter().any(|&load| matches!(self.graph[load].kind,
@@ -101,7 +104,7 @@ impl Guarding<'_> {
         let hazards =
             hazards::find(self.memory, touches, may_alias, is_early, self.repetition.is_some());
         let groups = self.groups(&hazards).filter(|groups| groups.len() <= MOST_TESTS)?;
-        let (mut quick, mut thorough) = (assumptions.to_vec(), assumptions.to_vec());
+        let (mut quick, mut thorough) = (Vec::new(), Vec::new());
         for group in &groups {
             let misses = self.hull_misses(group);
             quick.push(misses);
@@ -114,13 +117,11 @@ impl Guarding<'_> {
         let always = self.graph.constant(-1);
         let both = [quick, thorough]
             .map(|tests| self.graph.fold(Fold::And, &[tests, vec![always]].concat()));
-        let is_stable = |&node: &Node| {
-            self.repetition.is_none_or(|repetition| repetition.is_invariant(self.graph, node))
-        };
-        (assumptions.iter().all(is_stable)
-            && self.can_run_first(both[1])
-            && self.graph.as_const(both[1]) != Some(0))
-        .then_some(both)
+        let is_stable =
+            self.repetition.is_none_or(|repetition| repetition.is_invariant(self.graph, premise));
+        let can_pass =
+            |&test: &Node| self.can_run_first(test) && self.graph.as_const(test) != Some(0);
+        (is_stable && [premise, both[1]].iter().all(can_pass)).then_some(both)
     }
 
     fn loads_below(&self, roots: impl IntoIterator<Item = Node>) -> Vec<Node> {

@@ -17,6 +17,8 @@ pub struct Builder<'a> {
     pub big_endian: bool,
     shared: FxHashMap<Inst, Val>,
     kept: Vec<bool>,
+    /// Instructions of which only a part is wanted, so that others are likely to share them.
+    pub half_used: FxHashSet<Val>,
 }
 
 /// The price of an instruction of `program`.
@@ -54,8 +56,8 @@ fn uncast(program: &Program, val: Val) -> Val {
 
 impl<'a> Builder<'a> {
     pub fn new(target: Target<'a>, big_endian: bool) -> Self {
-        let (program, costs, shared, kept) = Default::default();
-        Self { target, program, costs, origin: Val::at(0), big_endian, shared, kept }
+        let (program, costs, shared, kept, half_used) = Default::default();
+        Self { target, program, costs, origin: Val::at(0), big_endian, shared, kept, half_used }
     }
 
     pub fn ty(&self, val: Val) -> Ty {
@@ -83,7 +85,8 @@ impl<'a> Builder<'a> {
         let (mut seen, mut pending, mut slots) = (FxHashSet::default(), roots.to_vec(), 0.0);
         while let Some(val) = pending.pop() {
             if !self.kept[val.index()] && seen.insert(val) {
-                slots += self.costs[val.index()].slots;
+                slots += self.costs[val.index()].slots
+                    * if self.half_used.contains(&val) { 0.5 } else { 1.0 };
                 pending.extend(&self.program[val].args);
             }
         }

@@ -16,7 +16,7 @@ pub enum Place {
 }
 
 /// Where one byte is.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Byte {
     Any,
     Const(u8),

@@ -201,6 +201,11 @@ impl Builder<'_> {
     /// Makes the shuffle `step`, and points to its result all picks that it holds.
     fn take_step(&mut self, picks: &mut Picks, step: &Picks) {
         let merged = self.permute(step);
+        if 2 * picks.iter().filter(|pick| pick.is_some() && step.contains(pick)).count()
+            <= step.iter().flatten().count()
+        {
+            self.half_used.insert(merged);
+        }
         for (at, pick) in picks.iter_mut().enumerate().filter(|(_, pick)| pick.is_some()) {
             let found = if step.get(at) == Some(pick) {
                 Some(at)

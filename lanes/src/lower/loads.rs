@@ -9,16 +9,25 @@ use crate::{Elem, Op, Ty, Val};
 use itertools::Itertools;
 use std::ops::Range;
 
+/// The price of loading bytes that the source does not.
+const STRAY_BYTES: f32 = 1.2;
+
 /// The size of the loads that bytes are picked from.
 #[derive(Clone, Copy, PartialEq)]
 enum Windows {
     /// As small as they can be.
     Tight,
-    /// Whole blocks, counted from the start of the data, so that other registers can share them.
+    /// Up to a block of what the source reads, counted from its start, so that other registers can
+    /// share them.
+    Runs,
+    /// The same across gaps.
     Blocks,
     /// Whole registers.
     Registers,
 }
+
+/// Smaller pieces are cheaper to pick from a larger load that others share than to load alone.
+const LEAST_TIGHT: usize = 4;
 
 impl Lowering<'_> {
     /// An input, or a pointer that is loaded.
@@ -56,7 +65,12 @@ impl Lowering<'_> {
             ty,
             &[address],
         );
-        self.touched.insert(load, (stream, offset));
+        // A wide load waits for all recent stores that it spans, as those to a neighbouring block.
+        if self.touched.insert(load, (stream, offset)).is_none()
+            && self.memory.read_around(stream, offset).end < offset + ty.bytes() as i64
+        {
+            self.builder.costs[load.index()].slots += STRAY_BYTES;
+        }
         Some(load)
     }
 
@@ -72,8 +86,24 @@ impl Lowering<'_> {
         let is_wide = bytes.len() > self.builder.target.isa.block_bytes;
         let mut tried = Vec::new();
         let mut ways = Vec::new();
-        let styles = [Windows::Registers, Windows::Blocks, Windows::Tight];
-        for &style in &styles[if !reads { 2 } else { usize::from(!is_wide) }..] {
+        let is_piecemeal = bytes
+            .chunk_by(|a, b| match (*a, *b) {
+                (Byte::Memory { stream, offset, elem }, _) => {
+                    *b == Byte::Memory { stream, offset: offset + 1, elem }
+                }
+                _ => false,
+            })
+            .any(|run| matches!(run[0], Byte::Memory { .. }) && run.len() < LEAST_TIGHT);
+        let is_one_value =
+            bytes.iter().filter(|byte| matches!(byte, Byte::Memory { .. })).unique().count()
+                <= lane.max(8);
+        let styles = [
+            (Windows::Registers, reads && is_wide),
+            (Windows::Runs, true),
+            (Windows::Blocks, reads),
+            (Windows::Tight, reads && (!is_piecemeal || is_one_value)),
+        ];
+        for (style, _) in styles.into_iter().filter(|style| style.1) {
             let picks = self.picks(bytes, lane, style)?;
             if tried.contains(&picks) {
                 continue;
@@ -167,6 +197,11 @@ impl Lowering<'_> {
                 inside.iter().for_each(|byte| {
                     picks[byte.2] = Some((load, (byte.1 - window.start) as usize))
                 });
+                if style == Windows::Runs
+                    && 2 * inside.iter().map(|byte| byte.1).dedup().count() <= size
+                {
+                    self.builder.half_used.insert(load);
+                }
                 rest = later;
             }
         }
@@ -202,29 +237,29 @@ impl Lowering<'_> {
         in_place: Option<(usize, usize)>,
     ) -> Range<i64> {
         let (first, readable) = (offsets[0], self.readable(stream, offsets[0]));
+        let span =
+            if style == Windows::Runs { self.memory.read_around(stream, first) } else { readable };
         let fits = |start: i64, size: i64| {
-            (readable.start <= start && start + size <= readable.end).then_some(start..start + size)
+            (span.start <= start && start + size <= span.end).then_some(start..start + size)
         };
         let last = *offsets
             .iter()
-            .take_while(|&&offset| offset < (first + most).min(readable.end))
+            .take_while(|&&offset| offset < (first + most).min(span.end))
             .last()
             .unwrap_or(&first);
         let tight = (last + 1 - first).unsigned_abs().next_power_of_two() as i64;
-        let placed = in_place
-            .filter(|_| style != Windows::Tight)
-            .and_then(|(at, size)| fits(first - at as i64, size as i64));
-        let on_grid = (style != Windows::Tight).then(|| {
-            let origin = self.memory.first_offset(stream);
-            fits(first - (first - origin).rem_euclid(most), most)
-        });
-        let on_grid = on_grid
-            .flatten()
+        let size = most.min(1 << (span.end - span.start).ilog2());
+        let origin = span.start.max(self.memory.first_offset(stream)).min(first);
+        let on_grid = fits(first - (first - origin) % size, size)
             .filter(|window| last < window.end || offsets[offsets.len() - 1] > last);
-        (placed.or(on_grid))
+        let placed = in_place.and_then(|(at, size)| fits(first - at as i64, size as i64));
+        let shared = placed
+            .or(on_grid)
             .or_else(|| fits(first, tight))
-            .or_else(|| fits(readable.end - tight, tight).filter(|_| style != Windows::Tight))
-            .unwrap_or_else(|| first..first + (1 << (readable.end - first).min(tight).ilog2()))
+            .or_else(|| fits(span.end - tight, tight));
+        (shared.filter(|_| style != Windows::Tight))
+            .or_else(|| fits(first, tight))
+            .unwrap_or_else(|| first..first + (1 << (span.end - first).min(tight).ilog2()))
     }
 }
 

@@ -11,13 +11,26 @@ pub enum Regroup {
     ByColumn,
     /// Split by operation, in the order asked for.
     InOrder,
+    /// Split by the instruction of the source, as if each unrolled loop were vectorized.
+    BySite,
     /// Keep the lanes where they are, even those that repeat.
     Repeat,
 }
 
 impl Regroup {
-    pub const ALL: [Self; 5] =
-        [Self::Keep, Self::ByShape, Self::ByColumn, Self::InOrder, Self::Repeat];
+    pub const ALL: [Self; 6] =
+        [Self::Keep, Self::ByShape, Self::ByColumn, Self::InOrder, Self::BySite, Self::Repeat];
+}
+
+/// How many lanes that compute one thing stay together when a mixed request is split.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Grain {
+    /// A whole register.
+    Register,
+    /// The four of a small transform, which may share a register with others.
+    Four,
+    /// Four, in a register of their own.
+    FourApart,
 }
 
 /// The answers to questions that an attempt does not answer one by one.
@@ -26,10 +39,13 @@ pub struct Policy {
     pub regroup: Regroup,
     /// Whether stores are packed by column and not by row.
     pub by_column: bool,
+    /// Whether lanes are computed in the order of their loads, and shuffled afterwards.
+    pub in_memory_order: bool,
     /// Whether independent scalars that compute the same become a vector.
     pub pools_scalars: bool,
     /// Whether nothing at all becomes a vector.
     pub all_scalar: bool,
+    pub grain: Grain,
     /// The size of a register.
     pub register_bytes: usize,
     /// Wide lanes are spread over registers as unpacking this many narrow ones leaves them.
@@ -47,6 +63,8 @@ pub struct Choices {
     pub has_columns: bool,
     pub has_pools: bool,
     pub has_mixed: bool,
+    pub has_sites: bool,
+    pub has_permuted: bool,
     /// The widths of the lanes of vector packs and stores.
     pub lane_widths: Vec<u32>,
 }
@@ -60,6 +78,8 @@ impl Choices {
             has_columns: false,
             has_pools: false,
             has_mixed: false,
+            has_sites: false,
+            has_permuted: false,
             lane_widths: Vec::new(),
         }
     }

@@ -3,6 +3,7 @@
 use crate::graph::{Fold, Graph, Kind, Node};
 use crate::simplify::Body;
 use crate::{Elem, LaneOp};
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
@@ -24,6 +25,8 @@ pub struct Fact {
     /// Equal for nodes whose operands are alike too.
     pub shape: u64,
     pub spot: Spot,
+    /// The instruction of the source, if an unrolled loop ran it several times.
+    pub site: Option<usize>,
     /// The width at which the value arises if nothing asks for fewer bits.
     pub born: u32,
 }
@@ -88,9 +91,9 @@ fn born(graph: &Graph, facts: &[Fact], node: Node) -> u32 {
 }
 
 impl Facts {
-    pub fn new(graph: &Graph, body: &Body) -> Self {
+    pub fn new(graph: &Graph, body: &Body, sites: &[usize]) -> Self {
         let uses = graph.use_counts(body.roots());
-        let blank = Fact { family: 0, class: 0, shape: 0, spot: NOWHERE, born: 8 };
+        let blank = Fact { family: 0, class: 0, shape: 0, spot: NOWHERE, site: None, born: 8 };
         let mut facts = vec![blank; graph.len()];
         let mut shapes = vec![[0; SHAPE_DEPTH]; graph.len()];
         let mut claimed = vec![false; graph.len()];
@@ -117,8 +120,11 @@ impl Facts {
                 _ => NOWHERE,
             };
             let (shape, born) = (shapes[node.index()][SHAPE_DEPTH - 1], born(graph, &facts, node));
-            facts[node.index()] = Fact { family, class, shape, spot, born };
+            let site = sites.get(graph.origin_of(node).index()).copied();
+            facts[node.index()] = Fact { family, class, shape, spot, site, born };
         }
+        let runs = facts.iter().filter_map(|fact| fact.site).counts();
+        facts.iter_mut().for_each(|fact| fact.site = fact.site.filter(|site| runs[site] > 1));
         Self { facts, uses }
     }
 }

@@ -1,6 +1,6 @@
 //! Makes a pack: lines up the operands of its lanes, and requests them.
 
-use super::facts::{Spot, is_float_sum};
+use super::facts::{NOWHERE, Spot, is_float_sum};
 use super::{Form, Lane, Pack, PackId, Packer, Regroup, Terms};
 use crate::graph::{Fold, Kind, Node};
 use crate::{LaneOp, Range};
@@ -30,6 +30,9 @@ impl Packer<'_> {
         let first = self.graph[lead].args[0];
         match self.graph[lead].kind {
             Kind::Sum { .. } | Kind::Mul | Kind::Fold(Fold::And | Fold::Or | Fold::Xor) => true,
+            Kind::Abs => {
+                range.lo >= 0 && range.width_as(true) <= self.graph.range(first).width_as(true)
+            }
             Kind::Wrap { bits, signed } => range.fits(bits, signed),
             Kind::Shr | Kind::Clamp => {
                 range.union(self.graph.range(first)).width() <= self.graph.range(first).width()
@@ -164,7 +167,7 @@ impl Packer<'_> {
             }
         }
         let held = |lane: &Option<Node>| {
-            let range = widths.held.unwrap_or(graph.range(lane.unwrap_or(lead)));
+            let range = graph.range(lane.unwrap_or(lead));
             if range.width() <= widths.result { range } else { Range::ANY }
         };
         let (held, width) = (lanes.iter().map(held).collect(), widths.result);
@@ -184,16 +187,30 @@ impl Packer<'_> {
             Lane::Node(node) => Some(facts[node]),
             _ => None,
         };
-        let family = |term: &(Lane, i128)| {
-            fact(term).filter(|fact| fact.spot != super::facts::NOWHERE).map(|fact| fact.family)
+        let own_family = |term: &(Lane, i128)| {
+            fact(term).filter(|fact| fact.spot != NOWHERE).map(|fact| fact.family)
         };
+        let counts = row.iter().counts_by(own_family);
+        // An absolute value that its range made needless leaves a gap among the others.
+        let lead = row.iter().max_by_key(|term| counts[&own_family(term)]).copied();
+        let family = |term: &(Lane, i128)| match (lead, term.0) {
+            (Some(lead @ (Lane::Node(usual), _)), Lane::Node(node))
+                if self.graph[usual].kind == Kind::Abs
+                    && own_family(term).is_some()
+                    && self.passes_through(usual, node) =>
+            {
+                own_family(&lead)
+            }
+            _ => own_family(term),
+        };
+        let row = row.iter().map(|term| (family(term), *term)).collect_vec();
         let sorted = row
-            .iter()
-            .copied()
-            .sorted_by_key(|term| (family(term), fact(term).map(|fact| fact.spot)));
+            .into_iter()
+            .sorted_by_key(|(family, term)| (*family, fact(term).map(|fact| fact.spot)));
         let mut terms = Vec::new();
-        for group in sorted.collect_vec().chunk_by_mut(|a, b| family(a) == family(b)) {
-            let is_vector = group.len() >= LEAST_REDUCED && family(&group[0]).is_some();
+        for (family, group) in &sorted.chunk_by(|term| term.0) {
+            let mut group = group.map(|term| term.1).collect_vec();
+            let is_vector = group.len() >= LEAST_REDUCED && family.is_some();
             let shape = |term: &(Lane, i128)| fact(term).map(|fact| fact.shape);
             if is_vector && !group.iter().map(shape).all_equal() {
                 let splits = self.choices.policy.regroup != Regroup::Keep;

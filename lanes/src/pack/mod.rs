@@ -13,7 +13,7 @@ mod regroup;
 mod seeds;
 mod widths;
 
-pub use choices::{Choices, Policy, Regroup};
+pub use choices::{Choices, Grain, Policy, Regroup};
 pub use facts::Facts;
 pub use seeds::Seeds;
 
@@ -242,6 +242,9 @@ impl Packer<'_> {
             let alone = scalars.iter().filter_map(|&request| self.open_nodes(request).next());
             let alone = alone.filter(|&node| self.is_ready(node) && !wanted.contains(&node));
             self.pack_scalars(alone.unique().collect())?;
+        }
+        if self.out.packs.len() == before {
+            vectors.iter().try_for_each(|&request| self.pack_registers(request))?;
         }
         if self.out.packs.len() == before {
             self.regroup(if mixed.is_empty() { &vectors } else { &mixed })?;

@@ -1,7 +1,7 @@
 //! Decides which nodes share a pack, and in which order.
 
-use super::facts::NOWHERE;
-use super::{Lane, Packer, Regroup, RequestId};
+use super::facts::{NOWHERE, is_float_sum};
+use super::{Grain, Lane, Packer, Regroup, RequestId};
 use crate::graph::Node;
 use itertools::Itertools;
 
@@ -9,7 +9,7 @@ use itertools::Itertools;
 const LEAST_POOLED: usize = 4;
 
 impl Packer<'_> {
-    /// Packs a request in its own order, if each of its registers computes one thing. Says whether.
+    /// Packs a request in its own order, if all its lanes compute one thing. Says whether.
     pub(super) fn pack_as_asked(&mut self, request: RequestId) -> Option<bool> {
         let nodes = self.nodes(request).collect_vec();
         if self.choices.policy.all_scalar || !nodes.iter().all(|&node| self.is_open(node)) {
@@ -20,18 +20,51 @@ impl Packer<'_> {
             && nodes.iter().all_unique()
             && 2 * nodes.len() > self.lanes(request).len()
         {
-            return self.adopt(request, nodes[0]).map(|()| true);
+            let spot = |&node: &Node| self.facts[node].spot;
+            let is_permuted = !nodes.is_sorted_by_key(spot);
+            let sorted = (is_permuted && self.choices.policy.in_memory_order)
+                .then(|| nodes.iter().copied().sorted_by_key(spot).collect());
+            self.choices.has_permuted |= is_permuted;
+            match sorted {
+                Some(sorted) => self.pack_by(sorted, |_, _| 0)?,
+                None => self.adopt(request, nodes[0])?,
+            }
+            return Some(true);
         }
-        let width = self.demand[nodes[0].index()].min(self.facts[nodes[0]].born);
-        let register = self.choices.policy.register_bytes * 8 / width as usize;
-        let registers = nodes.chunks(register).unique().collect_vec();
-        let is_aligned = nodes.len() == self.lanes(request).len()
-            && registers.iter().all(|nodes| nodes.len() == register && is_pure(nodes))
-            && registers.iter().copied().flatten().all_unique();
-        if is_aligned {
-            self.pack_by(registers.concat(), |packer, node| packer.facts[node].class)?;
-        }
-        Some(is_aligned)
+        Some(false)
+    }
+
+    /// Packs the whole registers of a request that are ready and compute one thing each.
+    pub(super) fn pack_registers(&mut self, request: RequestId) -> Option<()> {
+        let Some(first) =
+            self.open_nodes(request).next().filter(|_| !self.choices.policy.all_scalar)
+        else {
+            return Some(());
+        };
+        let width = self.demand[first.index()].min(self.facts[first].born);
+        let class = |lane: &Lane| match *lane {
+            Lane::Node(node) if self.is_open(node) && self.is_ready(node) => {
+                Some(self.facts[node].class)
+            }
+            _ => None,
+        };
+        let (grain, register) =
+            (self.choices.policy.grain, self.choices.policy.register_bytes * 8 / width as usize);
+        let size = if grain == Grain::Register { register } else { register.min(4) };
+        let registers = self.lanes(request).chunks_exact(size);
+        let pure = registers.filter(|lanes| {
+            lanes.iter().map(class).all_equal_value().is_ok_and(|class| class.is_some())
+        });
+        let nodes = pure
+            .unique()
+            .flatten()
+            .filter_map(|lane| if let Lane::Node(node) = lane { Some(*node) } else { None })
+            .collect_vec();
+        let together = if grain == Grain::FourApart { size } else { nodes.len().max(1) };
+        let mut parts = nodes.chunks(together).filter(|_| nodes.iter().all_unique());
+        parts.try_for_each(|part| {
+            self.pack_by(part.to_vec(), |packer, node| packer.facts[node].class)
+        })
     }
 
     /// Packs the nodes of a request where they are, as operations of the family of `lead`.
@@ -57,6 +90,14 @@ impl Packer<'_> {
 
     pub(super) fn pack_scalars(&mut self, mut nodes: Vec<Node>) -> Option<()> {
         let facts = self.facts;
+        // A chain of float sums goes first, so that all its terms are ready at once.
+        let is_sum = |&node: &Node| is_float_sum(&self.graph[node].kind);
+        if nodes.iter().any(is_sum) && !nodes.iter().all(is_sum) {
+            self.choices.has_pools = true;
+            if self.choices.policy.pools_scalars {
+                nodes.retain(is_sum);
+            }
+        }
         let counts = nodes
             .iter()
             .filter(|&&node| facts[node].spot != NOWHERE)
@@ -85,9 +126,14 @@ impl Packer<'_> {
             return self.pack_scalars(nodes);
         }
         let repeats = requests.iter().any(|&request| !self.open_nodes(request).all_unique());
-        let options = &Regroup::ALL[..Regroup::ALL.len() - usize::from(!repeats)];
         let facts = self.facts;
+        let has_sites = nodes.iter().all(|&node| facts[node].site.is_some());
+        let is_open = |how: &Regroup| {
+            (repeats || *how != Regroup::Repeat) && (has_sites || *how != Regroup::BySite)
+        };
+        let options = &Regroup::ALL.into_iter().filter(is_open).collect_vec();
         self.choices.has_mixed = true;
+        self.choices.has_sites |= has_sites;
         match self.choices.choose(options, self.choices.policy.regroup) {
             how @ (Regroup::Keep | Regroup::Repeat) => {
                 for &request in requests {
@@ -104,7 +150,13 @@ impl Packer<'_> {
                 let wanted: rustc_hash::FxHashSet<Node> = nodes.into_iter().collect();
                 nodes = columns.filter(|node| wanted.contains(node)).unique().collect();
             }
+            Regroup::BySite => {
+                nodes.sort_by_key(|&node| (facts[node].site, self.graph.origin_of(node)))
+            }
             Regroup::InOrder => {}
+        }
+        if self.choices.policy.grain == Grain::FourApart {
+            return self.pack_by(nodes, |packer, node| packer.facts[node].shape);
         }
         self.pack_by(nodes, |packer, node| packer.facts[node].class)
     }

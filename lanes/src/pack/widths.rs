@@ -2,19 +2,13 @@
 //! than its operation needs to be right.
 
 use super::Packer;
-use crate::Range;
 use crate::graph::{Fold, Kind, Node};
+use crate::range::{Range, lane_for};
 
 pub struct Widths {
     pub result: u32,
     /// How many low bits of the operands it takes.
     pub operand: u32,
-    /// What the lanes hold, if only their low bits are those of their nodes.
-    pub held: Option<Range>,
-}
-
-fn lane_for(bits: i128) -> u32 {
-    (bits.clamp(8, 128) as u32).next_power_of_two()
 }
 
 impl Packer<'_> {
@@ -35,7 +29,7 @@ impl Packer<'_> {
         let product = if is_scalar { 8 } else { self.isa.narrowest_product };
         let width = match self.graph[lead].kind {
             Kind::Machine { from, to, .. } => {
-                return Some(Widths { result: to.bits(), operand: from.bits(), held: None });
+                return Some(Widths { result: to.bits(), operand: from.bits() });
             }
             Kind::Wrap { bits, .. } => demand.min(bits),
             Kind::Mul => natural.max(product),
@@ -44,23 +38,13 @@ impl Packer<'_> {
                 natural
             }
             Kind::Shl => natural.max(lane_for(operands[1].hi + 1)),
-            Kind::Shr => {
-                let (value, by) = (operands[0], operands[1]);
-                let exact = natural.max(value.width()).max(lane_for(by.hi + 1));
-                // The bits that are asked for may all lie in the low part of the operand.
-                let enough = lane_for(i128::from(demand) + by.hi);
-                if enough < exact {
-                    let held = Range::new(0, (1 << (i128::from(enough) - by.lo)) - 1);
-                    return Some(Widths { result: enough, operand: enough, held: Some(held) });
-                }
-                exact
-            }
+            Kind::Shr => natural.max(operands[0].width()).max(lane_for(operands[1].hi + 1)),
             Kind::Abs => natural.max(joint.width_as(true)),
             Kind::Clamp => {
                 let (narrow, source) = (natural.max(result.width()), operands[0].width_as(true));
                 if !is_scalar && narrow < operands[0].width() && source <= 32 && self.isa.saturates
                 {
-                    return Some(Widths { result: narrow, operand: source, held: None });
+                    return Some(Widths { result: narrow, operand: source });
                 }
                 natural.max(joint.width())
             }
@@ -72,6 +56,6 @@ impl Packer<'_> {
             }
             _ => natural.max(joint.width()),
         };
-        (width <= 64).then_some(Widths { result: width, operand: width, held: None })
+        (width <= 64).then_some(Widths { result: width, operand: width })
     }
 }

@@ -128,7 +128,10 @@ impl Region {
             }
             _ => matches!(test, IntTest::Slt | IntTest::Sle),
         };
-        let [a, b] = self.read_both(args, signed);
+        let [a, b] = match test {
+            IntTest::Eq | IntTest::Ne if self.elem(args[0]).is_pointer() => self.without_base(args),
+            _ => self.read_both(args, signed),
+        };
         match test {
             IntTest::Eq => self.graph.equal(a, b),
             IntTest::Ne => {
@@ -138,6 +141,15 @@ impl Region {
             IntTest::Slt | IntTest::Ult => self.graph.less(a, b),
             IntTest::Sle | IntTest::Ule => self.graph.at_most(a, b),
         }
+    }
+
+    /// Two integers that are equal where two pointers are, with all that those share left out.
+    fn without_base(&mut self, pointers: &[Val]) -> [Node; 2] {
+        let difference = self.graph.minus(self.node(pointers[0]), self.node(pointers[1]));
+        let mut form = self.graph.linear(difference);
+        let constant = self.graph.constant(-i128::from(std::mem::take(&mut form.constant)));
+        [self.graph.of_linear(&form), constant]
+            .map(|side| self.graph.wrap(side, self.graph.pointer_bits, true))
     }
 
     /// `a - b`, if that is a constant that decides the test, as at the end of a loop over pointers.

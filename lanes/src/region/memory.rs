@@ -6,11 +6,15 @@
 use super::Access;
 use crate::graph::{Graph, Kind, Linear, Node, StreamId};
 use crate::{Elem, Range, Val};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 /// Bytes between two that are there are there too, if no page fits between them.
 const WIDEST_GAP: i64 = 1024;
+/// An access in bounds this far from its base is taken for a member of a struct that starts there.
+const LEAST_MEMBER_OFFSET: i64 = 32;
 /// Offsets beyond this are not followed, so that no arithmetic on them overflows.
 const FARTHEST: u64 = 1 << 28;
 
@@ -65,6 +69,10 @@ pub struct Stream {
     present: BTreeMap<i64, i64>,
     /// When the initial contents of each place are first read.
     first_reads: BTreeMap<(i64, i64), Val>,
+    /// Those places, merged, once the region is complete.
+    read_spans: OnceCell<Vec<std::ops::Range<i64>>>,
+    /// The lowest offset that is accessed.
+    lowest: i64,
     /// The best alignment seen, and where.
     aligned: (u32, i64),
 }
@@ -123,7 +131,7 @@ impl Memory {
         let index = graph.of_linear(&form.clone().plus(&Linear::of(base), -1));
         let stream = StreamId::at(self.streams.len());
         self.by_form.insert(form.clone(), stream);
-        let (stores, accessed, present, first_reads) = Default::default();
+        let (stores, accessed, present, first_reads, read_spans) = Default::default();
         self.streams.push(Stream {
             base,
             index,
@@ -132,6 +140,8 @@ impl Memory {
             accessed,
             present,
             first_reads,
+            read_spans,
+            lowest: i64::MAX,
             aligned: (1, 0),
         });
         Some((stream, offset))
@@ -148,6 +158,7 @@ impl Memory {
 
     fn note(&mut self, graph: &mut Graph, event: Event) {
         let stream = &mut self.streams[event.stream.index()];
+        stream.lowest = stream.lowest.min(event.offset);
         let when = stream.accessed.entry((event.offset, event.end())).or_insert(event.when);
         if *when != event.when {
             *when = graph.either(*when, event.when);
@@ -155,6 +166,12 @@ impl Memory {
         if graph.as_const(*when) == Some(-1) {
             let end = stream.present.entry(event.offset).or_insert(event.end());
             *end = event.end().max(*end);
+            if event.access.in_bounds
+                && stream.form.terms.len() == 1
+                && event.offset >= LEAST_MEMBER_OFFSET
+            {
+                stream.present.entry(0).or_insert(0);
+            }
         }
         if event.access.when.is_none() {
             stream.aligned = stream.aligned.max((event.access.align, event.offset));
@@ -312,12 +329,15 @@ impl Memory {
             }
             span = start..span.end.max(end);
         }
+        // Real code does form pointers just ahead of a buffer, so a base alone vouches for no more
+        // than the source may read.
+        span.start = span.start.max(stream.lowest);
         if span.contains(&offset) { span } else { offset..offset }
     }
 
     /// Where the bytes that the stream is known to have begin.
     pub fn first_offset(&self, stream: StreamId) -> i64 {
-        self[stream].present.keys().next().copied().unwrap_or(0)
+        self[stream].present.iter().find(|(start, end)| start < end).map_or(0, |(&start, _)| start)
     }
 
     /// When the source first reads the initial contents of any of these bytes.
@@ -325,6 +345,20 @@ impl Memory {
         let near =
             self[stream].first_reads.range((bytes.start - 7, i64::MIN)..(bytes.end, i64::MIN));
         near.filter(|((_, end), _)| *end > bytes.start).map(|(_, &time)| time).min()
+    }
+
+    /// The widest span around a byte of which the source reads all the initial contents.
+    pub fn read_around(&self, stream: StreamId, offset: i64) -> std::ops::Range<i64> {
+        let spans = self[stream].read_spans.get_or_init(|| {
+            let places = self[stream].first_reads.keys().map(|&(start, end)| start..end);
+            places
+                .coalesce(|a, b| {
+                    if b.start <= a.end { Ok(a.start..a.end.max(b.end)) } else { Err((a, b)) }
+                })
+                .collect()
+        });
+        let found = spans.get(spans.partition_point(|span| span.end <= offset));
+        found.filter(|span| span.start <= offset).cloned().unwrap_or(offset..offset + 1)
     }
 
     pub fn alignment(&self, stream: StreamId, offset: i64) -> u32 {

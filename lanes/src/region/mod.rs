@@ -27,6 +27,8 @@ pub struct Access {
     pub class: usize,
     /// The condition under which it happens; always, if there is none.
     pub when: Option<Val>,
+    /// Its address is in bounds of the object that its base points into.
+    pub in_bounds: bool,
 }
 
 /// Straight-line scalar code, with loops unrolled and branches turned into conditions.
@@ -41,6 +43,8 @@ pub struct Region {
     pub(crate) assumptions: Vec<Val>,
     /// See `Body::outputs`.
     pub(crate) outputs: Vec<(Vec<Node>, Elem)>,
+    /// For each value, the instruction of the source that made it.
+    pub(crate) sites: Vec<usize>,
     nodes: Vec<Node>,
     /// Whether each value's node is its signed value, not only its low bits.
     exact: Vec<bool>,
@@ -58,6 +62,7 @@ impl Region {
             inputs: Vec::new(),
             assumptions: Vec::new(),
             outputs: Vec::new(),
+            sites: Vec::new(),
             nodes: Vec::new(),
             exact: Vec::new(),
             from_memory: Vec::new(),
@@ -148,6 +153,12 @@ impl Region {
         Some((self.graph.origin_of(base), (form.terms.len() == 1).then_some(form.constant)))
     }
 
+    /// Says that the values since the last call come from one instruction of the source, which a
+    /// loop may run many times.
+    pub fn attribute(&mut self, site: usize) {
+        self.sites.resize(self.scalar.insts.len(), site);
+    }
+
     /// Declares that `bytes` bytes from the input `base` on can be read.
     pub fn declare_readable(&mut self, base: Val, bytes: u64) {
         self.memory.extents.insert(self.node(base), bytes);
@@ -235,9 +246,8 @@ impl Region {
         Some(())
     }
 
-    /// Whether, before `time`, enough accesses of one type lie close together for vectors
-    /// to be worth a try.
-    pub fn has_alike(&self, time: Val) -> bool {
+    /// The type of each run of accesses before `time` that lie close enough together for a vector.
+    fn runs(&self, time: Val) -> Vec<Elem> {
         let events =
             self.memory.events.iter().filter(|event| event.time < time && !event.elem.is_pointer());
         let places = events.map(|event| (event.is_store, event.stream, event.elem, event.offset));
@@ -245,7 +255,19 @@ impl Region {
         let runs = places.chunk_by(|a, b| {
             (a.0, a.1, a.2) == (b.0, b.1, b.2) && b.3 - a.3 <= 4 * a.2.bytes() as i64
         });
-        { runs }.any(|run| run.len() >= if run[0].2.is_float() { 2 } else { 4 })
+        runs.filter(|run| run.len() >= if run[0].2.is_float() { 2 } else { 4 })
+            .map(|run| run[0].2)
+            .collect()
+    }
+
+    /// Whether the code before `time` is worth a try.
+    pub fn has_alike(&self, time: Val) -> bool {
+        !self.runs(time).is_empty()
+    }
+
+    /// The widest type that is accessed in runs.
+    pub fn widest_in_runs(&self) -> Option<Elem> {
+        self.runs(Val::at(self.scalar.insts.len())).into_iter().max_by_key(|elem| elem.bytes())
     }
 
     /// The first access that only a branch can do safely: a conditional store, or a conditional

@@ -3,7 +3,7 @@
 use super::{Accumulator, Candidate, Search, loops};
 use crate::graph::{Graph, Node};
 use crate::lower::{Context, Lowered, lower};
-use crate::pack::{Choices, Facts, Policy, Regroup, Subject, pack};
+use crate::pack::{Choices, Facts, Grain, Policy, Regroup, Subject, pack};
 use crate::simplify::Body;
 use itertools::Itertools;
 
@@ -11,6 +11,8 @@ use itertools::Itertools;
 const REFINING_NODES: usize = 24_000;
 /// The most attempts that it buys.
 const REFINING_ATTEMPTS: usize = 40;
+/// A region with no more nodes than this may be a transform of four by four.
+const SMALL_TRANSFORM: usize = 500;
 /// A best attempt that is this far from being worth it is given up.
 const HOPELESS: f32 = 1.35;
 
@@ -19,6 +21,8 @@ fn default_policy(search: &Search) -> Policy {
     Policy {
         regroup: Regroup::Keep,
         by_column: false,
+        grain: Grain::Register,
+        in_memory_order: false,
         pools_scalars: false,
         all_scalar: false,
         register_bytes,
@@ -26,13 +30,25 @@ fn default_policy(search: &Search) -> Policy {
     }
 }
 
-pub fn lower_scalar(search: &Search, graph: &Graph, body: &Body) -> Option<Lowered> {
-    let variant =
-        Variant { facts: Facts::new(graph, body), body: body.clone(), accumulators: Vec::new() };
+/// Lowers a test, with no search.
+pub fn lower_once(
+    search: &Search,
+    graph: &Graph,
+    body: &Body,
+    has_vectors: bool,
+) -> Option<Lowered> {
+    let variant = Variant {
+        facts: Facts::new(graph, body, &[]),
+        body: body.clone(),
+        accumulators: Vec::new(),
+    };
     variant.lower(
         search,
         graph,
-        &mut Choices::new(Policy { all_scalar: true, ..default_policy(search) }, Vec::new()),
+        &mut Choices::new(
+            Policy { all_scalar: !has_vectors, ..default_policy(search) },
+            Vec::new(),
+        ),
     )
 }
 
@@ -44,6 +60,11 @@ struct Variant {
 }
 
 impl Variant {
+    /// The number of live nodes.
+    fn size(&self) -> usize {
+        self.facts.uses.iter().filter(|&&uses| uses > 0).count()
+    }
+
     fn lower(&self, search: &Search, graph: &Graph, choices: &mut Choices) -> Option<Lowered> {
         let target = search.setting.target;
         let subject = Subject { graph, body: &self.body, facts: &self.facts, isa: target.isa };
@@ -117,7 +138,7 @@ impl<'a> Attempts<'a> {
         if self.variants.iter().any(|known| known.body.roots().eq(body.roots())) {
             return;
         }
-        let facts = Facts::new(graph, &body);
+        let facts = Facts::new(graph, &body, &self.search.region.sites);
         let carried = self.search.setting.repeats.unwrap_or_default();
         let accumulators =
             loops::accumulators(graph, self.search.region, &body, carried, &facts.uses);
@@ -133,6 +154,22 @@ impl<'a> Attempts<'a> {
         if first.has_columns {
             policies.push(Policy { regroup: Regroup::ByShape, by_column: true, ..usual });
         }
+        if first.has_mixed && first.has_sites {
+            policies.push(Policy { regroup: Regroup::BySite, ..usual });
+        }
+        if first.has_mixed && self.variants[variant].size() <= SMALL_TRANSFORM {
+            let layouts = [false, true].into_iter().take(1 + usize::from(first.has_columns));
+            let grains = layouts.cartesian_product([Grain::Four, Grain::FourApart]);
+            policies.extend(grains.map(|(by_column, grain)| Policy {
+                regroup: Regroup::ByShape,
+                by_column,
+                grain,
+                ..usual
+            }));
+        }
+        if first.has_permuted {
+            policies.push(Policy { in_memory_order: true, ..usual });
+        }
         if first.has_pools {
             policies.push(Policy { regroup: Regroup::ByShape, pools_scalars: true, ..usual });
         }
@@ -146,8 +183,7 @@ impl<'a> Attempts<'a> {
         if let Some(best) =
             self.best.first().filter(|best| best.candidate.slots < HOPELESS * self.limit)
         {
-            let size =
-                self.variants[best.variant].facts.uses.iter().filter(|&&uses| uses > 0).count();
+            let size = self.variants[best.variant].size();
             self.try_registers(graph);
             self.refine(graph, (REFINING_NODES / size).min(REFINING_ATTEMPTS));
         }

@@ -1,16 +1,18 @@
 //! Finds the cheapest plan for a region. Every budget counts steps, so results are reproducible.
 
 mod attempts;
+mod bets;
 mod loops;
 
 use crate::check::{self, Reference};
 use crate::graph::{Graph, Kind, Node};
-use crate::guard::{Guard, Guarding, Repetition};
+use crate::guard::{Guard, Guarding, Repetition, premises};
 use crate::lower::{self, Lowered};
 use crate::simplify::{Body, Sharing, simplify};
 use crate::target::Target;
-use crate::{Elem, LaneOp, Op, Program, Range, Region};
+use crate::{Elem, LaneOp, Op, Program, Range, Region, Val};
 use attempts::Attempts;
+use bets::Stake;
 use itertools::Itertools;
 
 /// An input of a loop's body, and the output that it gets for the next run.
@@ -55,8 +57,10 @@ pub struct Plan {
     pub accumulators: Vec<Accumulator>,
     /// The price of one run; outside a loop, with the guard.
     pub slots: f32,
-    /// The price of the region as scalar code.
-    pub scalar_slots: f32,
+    /// The price of the guard.
+    pub guard_slots: f32,
+    /// The inputs and loads of the region that the guard bets on, and their ranges.
+    pub narrowed: Vec<(Val, Range)>,
 }
 
 /// Why there is no plan.
@@ -73,6 +77,8 @@ pub enum Declined {
 /// A plan must take no more than this share of the scalar code's price, less a fixed amount.
 const REQUIRED_SHARE: f32 = 0.8;
 const REQUIRED_SLOTS: f32 = 2.0;
+/// A guard is mostly scalar work beside vector work, and LLVM shortens it further.
+const GUARD_WEIGHT: f32 = 0.6;
 
 /// One way to vectorize, before it is checked.
 struct Candidate {
@@ -89,35 +95,36 @@ struct Search<'a> {
 
 /// The best plan for `region`. It is not checked yet.
 pub fn plan(region: &Region, setting: Setting) -> Result<Plan, Declined> {
-    let (mut graph, body) = (region.graph.clone(), Body::of(region));
-    let repetition = setting.repeats.map(|carried| loops::repetition(&mut graph, region, carried));
-    let search = Search { region, setting, repetition };
-    let scalar_slots = search.scalar_slots();
-    let limit = scalar_slots * REQUIRED_SHARE - REQUIRED_SLOTS;
+    let mut graph = region.graph.clone();
+    let search = Search::new(region, setting, &mut graph);
+    search.best(graph.clone(), graph, &[], f32::INFINITY)
+}
 
-    let running = loops::running_inputs(region, &search.repetition);
-    let mut attempts = Attempts::new(&search, limit);
-    for sharing in [Sharing::Keep, Sharing::Expand] {
-        let simple = simplify(&mut graph, &body, setting.target.isa, sharing, &running);
-        attempts.explore(&graph, simple);
+/// A plan that costs less than `limit` by betting that some wide inputs are small.
+pub fn bold_plan(region: &Region, setting: Setting, limit: f32) -> Option<Plan> {
+    let mut graph = region.graph.clone();
+    let search = Search::new(region, setting, &mut graph);
+    let body = Body::of(region).prepared(&mut graph);
+    let can_test = |leaf| {
+        search.repetition.as_ref().is_none_or(|repetition| repetition.is_invariant(&graph, leaf))
+    };
+    let stakes = bets::propose(&graph, &body, can_test)?;
+    let mut narrow = graph.clone();
+    for stake in &stakes {
+        stake.leaves.iter().for_each(|&leaf| narrow.tighten(leaf, stake.range));
     }
-    let mut declined = Declined::NoGain;
-    let mut best: Option<Plan> = None;
-    for Candidate { lowered, slots, accumulators } in attempts.finish(&graph) {
-        if slots >= best.as_ref().map_or(limit, |best| best.slots) {
-            break;
-        }
-        let Some((guard, guard_slots)) = search.guard(&mut graph, &lowered) else {
-            declined = Declined::Overlap;
-            continue;
-        };
-        let slots = slots + if setting.repeats.is_some() { 0.0 } else { guard_slots };
-        if slots < best.as_ref().map_or(limit, |best| best.slots) {
-            best =
-                Some(Plan { program: lowered.program, guard, accumulators, slots, scalar_slots });
-        }
-    }
-    best.ok_or(declined)
+    let narrowed = (0..region.scalar.insts.len()).map(Val::at).filter_map(|val| {
+        let is_leaf = matches!(region.scalar[val].op, Op::Input(_) | Op::Load { .. });
+        let node =
+            |signed| is_leaf.then(|| graph.wrap(region.node(val), region.elem(val).bits(), signed));
+        let nodes = [false, true].map(node);
+        let stake = stakes
+            .iter()
+            .find(|stake| nodes.iter().flatten().any(|node| stake.leaves.contains(node)))?;
+        Some((val, stake.range))
+    });
+    let narrowed = narrowed.collect();
+    Some(Plan { narrowed, ..search.best(narrow, graph, &stakes, limit).ok()? })
 }
 
 impl Plan {
@@ -136,7 +143,7 @@ impl Plan {
             program: &region.scalar,
             inputs: region.inputs.iter().map(|&(val, range)| (region.elem(val), range)).collect(),
             assumptions: &region.assumptions,
-            narrow_loads: &[],
+            narrowed: &self.narrowed,
             discarded: region.memory.discarded.iter().filter_map(|&base| input_of(base)).collect(),
             may_overlap: &|a, b| {
                 classes_of(a)
@@ -149,7 +156,12 @@ impl Plan {
     }
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(region: &'a Region, setting: Setting<'a>, graph: &mut Graph) -> Self {
+        let repetition = setting.repeats.map(|carried| loops::repetition(graph, region, carried));
+        Self { region, setting, repetition }
+    }
+
     fn estimate(&self, program: &Program, costs: &[crate::target::Cost]) -> f32 {
         let is_invariant = |input: usize| {
             self.setting.repeats.into_iter().flatten().all(|carried| carried.input != input)
@@ -170,7 +182,7 @@ impl Search<'_> {
         let mut costs = vec![crate::target::Cost::default(); program.insts.len()];
         for (index, inst) in program.insts.iter().enumerate().rev() {
             let is_store = matches!(inst.op, Op::Store { .. });
-            if is_store || is_live[index] && region.known(crate::Val::at(index)).is_none() {
+            if is_store || is_live[index] && region.known(Val::at(index)).is_none() {
                 // Addresses mostly fold into the access.
                 let operands = &inst.args
                     [usize::from(matches!(inst.op, Op::Load { .. } | Op::Store { .. }))..];
@@ -181,29 +193,82 @@ impl Search<'_> {
         self.estimate(program, &costs)
     }
 
+    /// The best plan under `limit`. The guard is made in `wide`, where no bet is taken for granted.
+    fn best(
+        &self,
+        mut graph: Graph,
+        mut wide: Graph,
+        stakes: &[Stake],
+        limit: f32,
+    ) -> Result<Plan, Declined> {
+        let limit = limit.min(self.scalar_slots() * REQUIRED_SHARE - REQUIRED_SLOTS);
+        let running = loops::running_inputs(self.region, &self.repetition);
+        let body = Body::of(self.region).prepared(&mut graph);
+        let mut attempts = Attempts::new(self, limit);
+        for sharing in [Sharing::Keep, Sharing::Expand] {
+            let simple = simplify(&mut graph, &body, self.setting.target.isa, sharing, &running);
+            attempts.explore(&graph, simple);
+        }
+        let mut best = Err(Declined::NoGain);
+        for Candidate { lowered, slots, accumulators } in attempts.finish(&graph) {
+            let limit = best.as_ref().map_or(limit, |best: &Plan| best.slots);
+            if slots >= limit {
+                break;
+            }
+            let Some((guard, guard_slots)) = self.guard(&mut wide, &lowered, stakes) else {
+                best = best.or(Err(Declined::Overlap));
+                continue;
+            };
+            let slots = slots + if self.setting.repeats.is_some() { 0.0 } else { guard_slots };
+            if slots < limit {
+                best = Ok(Plan {
+                    program: lowered.program,
+                    guard,
+                    accumulators,
+                    slots,
+                    guard_slots,
+                    narrowed: Vec::new(),
+                });
+            }
+        }
+        best
+    }
+
     /// The guard for `lowered` and its price; `None` if there can be none.
-    fn guard(&self, graph: &mut Graph, lowered: &Lowered) -> Option<(Option<Guard>, f32)> {
-        let assumptions =
-            self.region.assumptions.iter().map(|&val| self.region.node(val)).collect_vec();
+    fn guard(
+        &self,
+        graph: &mut Graph,
+        lowered: &Lowered,
+        stakes: &[Stake],
+    ) -> Option<(Option<Guard>, f32)> {
+        let assumed = self.region.assumptions.iter().map(|&val| self.region.node(val));
+        let assumed = assumed.chain(stakes.iter().map(|stake| stake.test(graph))).collect_vec();
+        let premise = premises::combine(graph, &assumed);
         let mut guarding =
             Guarding { graph, memory: &self.region.memory, repetition: self.repetition.as_ref() };
         let [quick, thorough] =
-            guarding.conditions(&lowered.touches, self.setting.may_alias, &assumptions)?;
-        if graph.as_const(quick) == Some(-1) {
-            return Some((None, 0.0));
-        }
-        let lower_test = |test: Node| {
+            guarding.conditions(&lowered.touches, self.setting.may_alias, premise)?;
+        let mut slots = 0.0;
+        let mut lower_test = |test: Node, is_needed: bool, weight: f32| {
+            if !is_needed || graph.as_const(test) == Some(-1) {
+                return Some(None);
+            }
             let body = Body {
                 stores: Vec::new(),
                 outputs: vec![(vec![test], Elem::I1)],
                 ..Body::of(self.region)
             };
-            attempts::lower_scalar(self, graph, &body)
+            let lowered =
+                attempts::lower_once(self, graph, &body, test == premise && !stakes.is_empty())?;
+            slots += weight * lowered.costs.iter().map(|cost| cost.slots).sum::<f32>();
+            Some(Some(lowered.program))
         };
-        let thorough = if thorough == quick { None } else { Some(lower_test(thorough)?.program) };
-        let quick = lower_test(quick)?;
-        let slots = quick.costs.iter().map(|cost| cost.slots).sum::<f32>();
-        Some((Some(Guard { quick: quick.program, thorough }), 0.7 * slots))
+        let guard = Guard {
+            premise: lower_test(premise, true, GUARD_WEIGHT)?,
+            quick: lower_test(quick, true, GUARD_WEIGHT)?,
+            thorough: lower_test(thorough, thorough != quick, 0.0)?,
+        };
+        Some(((guard.premise.is_some() || guard.quick.is_some()).then_some(guard), slots))
     }
 }
 

@@ -155,3 +155,22 @@ fn rounded_product(graph: &mut Graph, sum: Node, by: u32) -> Option<Node> {
     let fits = all_fit(graph, &args, (Elem::I16, true)) && range.fits(16, true);
     fits.then(|| graph.machine(LaneOp::MulRound, Elem::I16, &args, range))
 }
+
+/// A sum with each pair of terms `(x ^ sign) - sign` as the absolute value of `x`.
+pub fn with_absolute_values(graph: &mut Graph, sum: Node) -> Node {
+    let (mut terms, constant) = graph.as_sum(sum);
+    let mut changed = false;
+    for at in 0..terms.len() {
+        let (term, coef) = terms[at];
+        let (Kind::Fold(Fold::Xor), &[x, sign]) = (&graph[term].kind, &graph[term].args[..]) else {
+            continue;
+        };
+        let is_sign = matches!((&graph[sign].kind, &graph[sign].args[..]), (Kind::Less, &[of, zero]) if of == x && graph.as_const(zero) == Some(0));
+        if let Some(other) =
+            is_sign.then(|| terms.iter().position(|&other| other == (sign, -coef))).flatten()
+        {
+            (terms[at].0, terms[other].1, changed) = (graph.abs(x), 0, true);
+        }
+    }
+    if changed { graph.sum(terms, constant) } else { sum }
+}

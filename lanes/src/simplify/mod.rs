@@ -1,16 +1,23 @@
 //! Rebuilds a region's graph once all uses are known: chains become one sum or fold, so that lanes
 //! which were associated differently look alike, and fixed-point idioms become operations.
 
+pub mod demand;
+mod halves;
 mod idioms;
 
-use crate::graph::{Fold, Graph, Kind, Node};
+use crate::graph::{Expansions, Fold, Graph, Kind, Node};
 use crate::region::Store;
 use crate::target::Isa;
 use crate::{Elem, Range, Region};
+use itertools::Itertools;
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
 /// With [`Sharing::Expand`], a shared sum is written out in its users if it has no more terms.
 const MOST_EXPANDED_TERMS: usize = 8;
+
+/// Fewer shifts than this stay scalar, where idioms only add work.
+const LEAST_IDIOMS: usize = 3;
 
 /// What becomes of a sum with several users.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -52,6 +59,48 @@ impl Body {
         });
         stores.chain(self.outputs.iter().flat_map(|output| output.0.iter().copied()))
     }
+
+    fn map(&self, new: impl Fn(Node) -> Node) -> Self {
+        let stores = self.stores.iter().map(|old| Store {
+            value: new(old.value),
+            when: new(old.when),
+            ..*old
+        });
+        let outputs = self
+            .outputs
+            .iter()
+            .map(|(lanes, elem)| (lanes.iter().copied().map(&new).collect(), *elem));
+        let addresses = self.addresses.iter().map(|address| address.map(&new)).collect();
+        Self { stores: stores.collect(), outputs: outputs.collect(), addresses }
+    }
+
+    /// The body with each live node replaced by what `rule` makes of it and its new operands, or
+    /// else by itself on those.
+    fn rewritten(
+        &self,
+        graph: &mut Graph,
+        mut rule: impl FnMut(&mut Graph, Node, &[Node]) -> Option<Node>,
+    ) -> Self {
+        let uses = graph.use_counts(self.roots());
+        let mut new: Vec<Node> = (0..graph.len()).map(Node::at).collect();
+        for old in (0..uses.len()).filter(|&index| uses[index] > 0).map(Node::at) {
+            let args: SmallVec<[Node; 4]> =
+                graph[old].args.iter().map(|arg| new[arg.index()]).collect();
+            graph.origin = graph.origin_of(old);
+            new[old.index()] =
+                rule(graph, old, &args).unwrap_or_else(|| match graph[old].args[..] == args[..] {
+                    true => old,
+                    false => graph.rebuild(&graph[old].kind.clone(), &args, graph.range(old)),
+                });
+        }
+        self.map(|old| new[old.index()])
+    }
+
+    /// The body in the form that [`simplify`] starts from.
+    pub fn prepared(&self, graph: &mut Graph) -> Self {
+        let separate = halves::separate(graph, self);
+        demand::trim(graph, &separate)
+    }
 }
 
 struct Rebuilder<'a> {
@@ -61,6 +110,9 @@ struct Rebuilder<'a> {
     /// Whether a node dissolves into its users.
     absorbed: Vec<bool>,
     rebuilt: Vec<Node>,
+    /// Amounts that too few lanes are shifted by to fill a vector.
+    rare_shifts: Vec<Node>,
+    expansions: Expansions,
 }
 
 /// The simplified body. Sums of the inputs in `running` are always written out.
@@ -87,22 +139,27 @@ pub fn simplify(
     let absorbed =
         (0..graph.len()).map(|at| uses_in_kin[at] > 0 && (uses[at] == 1 || is_running[at]));
     let (absorbed, rebuilt) = (absorbed.collect(), (0..graph.len()).map(Node::at).collect());
-    let mut rebuilder = Rebuilder { graph, isa, sharing, absorbed, rebuilt };
+    let shifts = live
+        .iter()
+        .filter(|&&node| graph[node].kind == Kind::Shr)
+        .counts_by(|&node| graph[node].args[1]);
+    let rare_shifts =
+        shifts.into_iter().filter(|shift| shift.1 < LEAST_IDIOMS).map(|shift| shift.0).collect();
+    let mut rebuilder = Rebuilder {
+        graph,
+        isa,
+        sharing,
+        absorbed,
+        rebuilt,
+        rare_shifts,
+        expansions: Expansions::default(),
+    };
     for node in live {
         if !rebuilder.absorbed[node.index()] || uses_in_kin[node.index()] < uses[node.index()] {
             rebuilder.rebuilt[node.index()] = rebuilder.rebuild(node);
         }
     }
-    let new = |node: Node| rebuilder.rebuilt[node.index()];
-    let stores =
-        body.stores.iter().map(|old| Store { value: new(old.value), when: new(old.when), ..*old });
-    let outputs =
-        body.outputs.iter().map(|(lanes, elem)| (lanes.iter().copied().map(new).collect(), *elem));
-    Body {
-        stores: stores.collect(),
-        outputs: outputs.collect(),
-        addresses: body.addresses.iter().map(|address| address.map(new)).collect(),
-    }
+    body.map(|node| rebuilder.rebuilt[node.index()])
 }
 
 fn are_kin(user: &Kind, operand: &Kind) -> bool {
@@ -132,6 +189,9 @@ impl Rebuilder<'_> {
             }
         };
         self.graph.tighten(new, range);
+        if def.kind == Kind::Shr && self.rare_shifts.contains(&def.args[1]) {
+            return new;
+        }
         let idiom = idioms::find(self.graph, self.isa, new).unwrap_or(new);
         self.graph.tighten(idiom, self.graph.range(new));
         idiom
@@ -168,8 +228,11 @@ impl Rebuilder<'_> {
             }
         }
         let sum = self.graph.sum(expanded, constant);
+        let sum = idioms::with_absolute_values(self.graph, sum);
         if matches!(self.graph[sum].kind, Kind::Sum { .. }) {
             self.graph.tighten(sum, self.graph.related_range(sum));
+            self.expansions.add(self.graph, sum);
+            self.graph.tighten(sum, self.expansions.range(sum, |term| self.graph.range(term)));
         }
         sum
     }

@@ -3,13 +3,17 @@
 use super::emit::Emitter;
 use super::lift::{Lifted, Reach, lift_blocks};
 use super::{DONE, Vectorizer, rival};
+use itertools::Itertools;
 use rvtti_ffi::ir::{Block, Builder, Opcode, Value};
 use rvtti_ffi::scratch::{End, Part};
-use rvtti_lanes::{Declined, Plan};
+use rvtti_lanes::{Declined, Elem, Plan};
 
 /// A plan must cost less than this share of what stock's code does, less a fixed amount.
 const REQUIRED_SHARE: f32 = 0.92;
 const REQUIRED_SLOTS: f32 = 3.0;
+
+/// What a region may cost, as a share of stock's code, when its inputs are larger than was bet.
+const MOST_FOR_A_LOST_BET: f32 = 1.1;
 
 /// Instructions that must stay at the start of their block.
 fn is_pinned(instruction: Value) -> bool {
@@ -74,7 +78,12 @@ impl<'ir> Vectorizer<'_, 'ir> {
         lifted: &Lifted<'ir>,
     ) -> Result<(), Declined> {
         let at = lifted.accesses.first().copied().unwrap_or(first);
-        let plan = self.plan(lifted, None).inspect_err(|&declined| self.report(at, declined))?;
+        let plain = self.plan(lifted, None);
+        let bold = self.bold_plan(lifted, None, &plain);
+        if let (None, &Err(declined)) = (&bold, &plain) {
+            self.report(at, declined);
+            return Err(declined);
+        }
         let part = Part {
             blocks: lifted.blocks.clone(),
             first,
@@ -83,61 +92,72 @@ impl<'ir> Vectorizer<'_, 'ir> {
             locals: lifted.locals.clone(),
         };
         let stock = rival::price_blocks(self, &part);
-        if plan.slots >= REQUIRED_SHARE * stock - REQUIRED_SLOTS {
-            self.report_rival(at, plan.slots, stock);
+        let mut plans = bold.into_iter().chain(plain.ok()).collect_vec();
+        let least = plans[0].slots;
+        plans.retain(|plan| plan.slots < REQUIRED_SHARE * stock - REQUIRED_SLOTS);
+        // A bet that is lost must still not cost much more than stock's code.
+        if let [first, rest @ ..] = &plans[..]
+            && !first.narrowed.is_empty()
+            && first.guard_slots + rest.first().map_or(stock, |plain| plain.slots)
+                > MOST_FOR_A_LOST_BET * stock
+        {
+            plans.remove(0);
+        }
+        if plans.is_empty() {
+            self.report_rival(at, least, stock);
             return Ok(());
         }
-        if !self.confirms(lifted, &plan, at) {
-            return Err(Declined::NoGain);
-        }
-        let (name, guard) = if plan.guard.is_some() {
-            ("GuardedBlock", ", behind a run-time test")
-        } else {
-            ("Block", "")
+        plans.retain(|plan| self.confirms(lifted, plan, at));
+        let best = plans.first().ok_or(Declined::NoGain)?;
+        let (name, guard) = match (&best.guard, &best.narrowed[..]) {
+            (None, _) => ("Block", ""),
+            (_, []) => ("GuardedBlock", ", behind a run-time test"),
+            _ => ("NarrowedBlock", " for small inputs, behind a run-time test"),
         };
         let message = format_args!(
             "vectorized a block{guard}: it costs {:.1}, against {stock:.1}",
-            plan.slots
+            best.slots
         );
         self.context.remarks.passed(at, name, message);
-        self.rewrite_region(first, end, lifted, &plan);
+        self.rewrite_region(first, end, lifted, &plans);
         Ok(())
     }
 
-    /// Puts the plan beside the region. With no guard, the region can no longer be reached.
+    /// Puts the plans beside the region, to be tried in turn. After one with no guard, the region
+    /// can no longer be reached.
     fn rewrite_region(
         &mut self,
         first: Value<'ir>,
         end: End<'ir>,
         lifted: &Lifted<'ir>,
-        plan: &Plan,
+        plans: &[Plan],
     ) {
         let after = match end {
             End::Before(instruction) => instruction.split_block(),
             End::Edge(from, to) => from.split_edge(to),
         };
-        let head = first.block().expect("an instruction");
+        let mut head = first.block().expect("an instruction");
         let original = first.split_block();
-        let fast = original.insert_before();
-        let emitter = Emitter::new(fast, lifted, self.machine.family);
-        let outputs = emitter.body(&plan.program, &|_| None);
-        emitter.builder.jump(after);
         head.terminator().erase();
-        match &plan.guard {
-            Some(guard) => {
-                _ = Emitter::new(head, lifted, self.machine.family).guard(
-                    head,
-                    guard,
-                    &|_| None,
-                    [fast, original],
-                )
+        let mut ways = Vec::new();
+        for plan in plans {
+            let [fast, next] = [(); 2].map(|()| original.insert_before());
+            let emitter = Emitter::new(fast, lifted, self.machine.family);
+            ways.push((fast, emitter.body(&plan.program, &|_| None)));
+            emitter.builder.jump(after);
+            let emitter = Emitter::new(head, lifted, self.machine.family);
+            match &plan.guard {
+                Some(guard) => _ = emitter.guard(head, guard, &|_| None, [fast, next]),
+                None => _ = emitter.builder.branch(emitter.splat(Elem::I1.times(1), 1), fast, next),
             }
-            None => {
-                let always = self.function.module().context().int(1).constant(1);
-                Builder::at_end(head).branch(always, fast, original);
-            }
+            head = next;
         }
-        lifted.outputs.iter().zip(outputs).for_each(|(&old, new)| old.add_definition(new, fast));
+        Builder::at_end(head).jump(original);
+        for (index, old) in lifted.outputs.iter().enumerate() {
+            old.add_definitions(
+                &ways.iter().map(|(fast, outputs)| (outputs[index], *fast)).collect_vec(),
+            );
+        }
         lifted.accesses.iter().for_each(|access| access.mark(DONE));
         self.finish_rewrite();
     }

@@ -15,13 +15,14 @@ mod loops;
 mod machine;
 mod operations;
 mod rival;
+mod rows;
+mod steps;
 
 use lift::Lifted;
 use machine::Machine;
 use rustc_hash::{FxHashMap, FxHashSet};
 use rvtti_ffi::ir::{Block, Function, Value};
 use rvtti_ffi::pass::{Pass, PassContext, Point, Run};
-use rvtti_lanes::target::Target;
 use rvtti_lanes::{Carried, Declined, Plan, Setting, Val};
 use std::cell::RefCell;
 
@@ -38,6 +39,9 @@ pub const PASS: Pass = Pass {
 
 /// Marks the accesses of code that has been dealt with, so that a second run leaves it alone.
 const DONE: &str = "rvtti.done";
+
+/// A plan that bets on small inputs must cost less than this share of one that does not.
+const BOLD_SHARE: f32 = 0.8;
 
 /// The most rewrites in one function. Each makes LLVM compute its analyses anew.
 const MOST_REWRITES: usize = 200;
@@ -97,14 +101,38 @@ impl<'ir> Vectorizer<'_, 'ir> {
         })
     }
 
+    fn in_setting<T>(
+        &self,
+        lifted: &Lifted<'ir>,
+        repeats: Option<&[Carried]>,
+        body: impl FnOnce(Setting) -> T,
+    ) -> T {
+        self.machine.with_target(|target| {
+            self.with_aliases(lifted, |may_alias| body(Setting { target, may_alias, repeats }))
+        })
+    }
+
     fn plan(&self, lifted: &Lifted<'ir>, repeats: Option<&[Carried]>) -> Result<Plan, Declined> {
         if !lifted.region.has_alike(Val::at(lifted.region.scalar().insts.len())) {
             return Err(Declined::NothingAlike);
         }
-        self.machine.with_target(|target: Target| {
-            self.with_aliases(lifted, |may_alias| {
-                rvtti_lanes::plan(&lifted.region, Setting { target, may_alias, repeats })
-            })
+        self.in_setting(lifted, repeats, |setting| rvtti_lanes::plan(&lifted.region, setting))
+    }
+
+    /// A plan that bets on small inputs, if it gains much on the `plain` one.
+    fn bold_plan(
+        &self,
+        lifted: &Lifted<'ir>,
+        repeats: Option<&[Carried]>,
+        plain: &Result<Plan, Declined>,
+    ) -> Option<Plan> {
+        let limit = match plain {
+            Ok(plain) => BOLD_SHARE * plain.slots,
+            Err(Declined::NoGain) => f32::INFINITY,
+            Err(_) => return None,
+        };
+        self.in_setting(lifted, repeats, |setting| {
+            rvtti_lanes::bold_plan(&lifted.region, setting, limit)
         })
     }
 

@@ -57,9 +57,11 @@ pub fn price_trip(vectorizer: &Vectorizer, part: &Part) -> f32 {
             .filter(|next| next.opcode() == Some(Opcode::LLVMAdd));
         steps.find_map(|next| next.operand(1).as_int().filter(|_| next.operand(0) == phi))
     };
-    let trips =
-        cycle.option("llvm.loop.isvectorized").and_then(|_| cycle.header().phis().find_map(stride));
-    pricer.blocks(scratch.function(), Some(cycle)) / trips.unwrap_or(1) as f32
+    let trips = cycle
+        .option("llvm.loop.isvectorized")
+        .map_or(Some(1), |_| cycle.header().phis().find_map(stride));
+    // A loop of scalable vectors has no fixed stride and needs no tail, and is left as it is.
+    trips.map_or(0.0, |trips| pricer.blocks(scratch.function(), Some(cycle)) / trips as f32)
 }
 
 struct Pricer<'a, 'ir> {

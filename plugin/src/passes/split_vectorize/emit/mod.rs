@@ -199,17 +199,25 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
         input: &dyn Fn(usize) -> Option<Value<'ir>>,
         [pass, fail]: [Block<'ir>; 2],
     ) -> Block<'ir> {
-        let test = |emitter: &Self, program: &Program, otherwise: Block<'ir>| {
+        let (failed, mut current) = (fail.insert_before(), block);
+        let mut test = |program: &Program, pass: Option<Block<'ir>>, fail: Option<Block<'ir>>| {
+            let (emitter, next) =
+                (Self::new(current, self.lifted, self.family), failed.insert_before());
             let passes = emitter.builder.freeze(emitter.program(program, input)[0]);
-            emitter.builder.branch(passes, pass, otherwise).mark_likely();
+            emitter
+                .builder
+                .branch(passes, pass.unwrap_or(next), fail.unwrap_or(next))
+                .mark_likely();
+            current = next;
         };
-        let Some(thorough) = &guard.thorough else {
-            test(&self, &guard.quick, fail);
-            return block;
-        };
-        let second = pass.insert_before();
-        test(&self, &guard.quick, second);
-        test(&Self::new(second, self.lifted, self.family), thorough, fail);
-        second
+        guard.premise.iter().for_each(|premise| test(premise, None, Some(failed)));
+        guard
+            .quick
+            .iter()
+            .chain(&guard.thorough)
+            .for_each(|overlap| test(overlap, Some(pass), None));
+        Builder::at_end(current).jump(if guard.quick.is_some() { failed } else { pass });
+        Builder::at_end(failed).jump(fail);
+        failed
     }
 }

@@ -16,7 +16,7 @@ fn align_at(align: u32, offset: usize) -> u32 {
 
 impl<'ir> Lifter<'_, 'ir> {
     fn access(&mut self, instruction: Value<'ir>, pointer: Val, align: u32) -> Option<Access> {
-        if !self.is_inside.contains(&instruction) {
+        if !self.sites.contains_key(&instruction) {
             instruction.metadata(DONE).is_none().then_some(())?;
             self.out.accesses.push(instruction);
         }
@@ -27,7 +27,7 @@ impl<'ir> Lifter<'_, 'ir> {
             self.out.classes.push(Class { base, access: instruction });
             self.class_keys.len() - 1
         });
-        Some(Access { align, class, when: self.when })
+        Some(Access { align, class, when: self.when, in_bounds: !self.strays.contains(&pointer) })
     }
 
     /// Reads `offset` bytes past `pointer`; from a constant table, at once.
@@ -99,7 +99,7 @@ impl<'ir> Lifter<'_, 'ir> {
         match call.intrinsic()? {
             "llvm.assume" => {}
             "llvm.experimental.noalias.scope.decl" => {
-                if !self.is_inside.contains(&call) {
+                if !self.sites.contains_key(&call) {
                     self.out.scopes.push(call.operand(0));
                 }
             }
@@ -182,7 +182,7 @@ impl<'ir> Lifter<'_, 'ir> {
             (Some(Opcode::LLVMStore), _) => user.operand(0) != pointer,
             (_, Some("llvm.lifetime.start" | "llvm.lifetime.end" | "llvm.memset")) => true,
             (Some(Opcode::LLVMLoad), _) | (_, Some("llvm.memcpy")) => {
-                self.is_inside.contains(&user)
+                self.sites.contains_key(&user)
             }
             _ => false,
         })

@@ -5,7 +5,7 @@ mod branches;
 mod values;
 mod walk;
 
-pub use walk::{Reach, lift_blocks, lift_trips};
+pub use walk::{Reach, Rows, lift_blocks, lift_rows, lift_trips};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use rvtti_ffi::ir::{Block, FastMath, Function, Module, Opcode, Value};
@@ -67,9 +67,12 @@ struct Lifter<'a, 'ir> {
     values: FxHashMap<Value<'ir>, Lanes>,
     /// The instructions that have run, in the order in which they first did.
     inside: Vec<Value<'ir>>,
-    is_inside: FxHashSet<Value<'ir>>,
+    /// The number of each of them.
+    sites: FxHashMap<Value<'ir>, usize>,
     /// The IR value of each input and load, which may be the base of an address.
     bases: FxHashMap<Val, Value<'ir>>,
+    /// Pointers that may have left their object.
+    strays: FxHashSet<Val>,
     class_keys: Vec<(Value<'ir>, [Option<Value<'ir>>; 3])>,
     /// The condition under which the current block runs.
     when: Option<Val>,
@@ -100,15 +103,16 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             loads_ahead: false,
             scopes: Vec::new(),
         };
-        let (values, inside, is_inside, bases, class_keys) = Default::default();
+        let (values, inside, sites, bases, strays, class_keys) = Default::default();
         Self {
             out,
             context,
             module,
             values,
             inside,
-            is_inside,
+            sites,
             bases,
+            strays,
             class_keys,
             when: None,
             steps: 0,
@@ -118,15 +122,17 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
     /// Notes that `instruction` has run, and made all values that have no origin yet.
     fn passed(&mut self, instruction: Value<'ir>) -> Option<()> {
         self.out.origins.resize(self.out.region.scalar().insts.len(), instruction);
-        if self.is_inside.insert(instruction) {
+        let site = *self.sites.entry(instruction).or_insert_with(|| {
             self.inside.push(instruction);
-        }
+            self.inside.len()
+        });
+        self.out.region.attribute(site);
         self.steps += 1;
         (self.steps <= MOST_STEPS).then_some(())
     }
 
     fn enter(&mut self, block: Block<'ir>) {
-        if !self.is_inside.contains(&block.terminator()) && !self.out.blocks.contains(&block) {
+        if !self.sites.contains_key(&block.terminator()) && !self.out.blocks.contains(&block) {
             self.out.blocks.push(block);
         }
     }
@@ -135,7 +141,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
     fn is_used_later(&self, value: Value<'ir>, user: Value<'ir>, end: End<'ir>) -> bool {
         let block = user.block().expect("instructions use instructions");
         let is_left_behind = |from: Block<'ir>| {
-            self.is_inside.contains(&from.terminator()) && end != End::Edge(from, block)
+            self.sites.contains_key(&from.terminator()) && end != End::Edge(from, block)
         };
         if user.opcode() == Some(Opcode::LLVMPHI) {
             return user
@@ -147,7 +153,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
                 && block.predecessors().all(is_left_behind)
                 && !self.out.blocks.contains(&block)
         };
-        !self.is_inside.contains(&user) && !is_side_exit()
+        !self.sites.contains_key(&user) && !is_side_exit()
     }
 
     fn add_output(&mut self, value: Value<'ir>) -> Option<()> {

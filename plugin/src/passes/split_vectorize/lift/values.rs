@@ -152,7 +152,7 @@ impl<'ir> Lifter<'_, 'ir> {
         let is_small = self
             .ty(vector)
             .is_some_and(|ty| ty.bytes() <= WIDEST_LOADED_VECTOR && ty.elem != Elem::I1);
-        is_small || vector.is_constant() || self.is_inside.contains(&vector)
+        is_small || vector.is_constant() || self.sites.contains_key(&vector)
     }
 
     fn arithmetic(&mut self, instruction: Value<'ir>, elem: Elem) -> Option<Val> {
@@ -226,7 +226,11 @@ impl<'ir> Lifter<'_, 'ir> {
             }
             pointer = region.offset(pointer, index);
         }
-        Some(self.displaced(pointer, constant))
+        pointer = self.displaced(pointer, constant);
+        if !gep.is_in_bounds() || self.strays.contains(&base) {
+            self.strays.insert(pointer);
+        }
+        Some(pointer)
     }
 
     pub(super) fn displaced(&mut self, pointer: Val, bytes: i64) -> Val {

@@ -60,11 +60,8 @@ impl<'ir> Lifter<'_, 'ir> {
         let condition = self.scalar(condition)?;
         Some(match (self.out.region.known(condition), is_dead_end(yes), is_dead_end(no)) {
             (Some(truth), ..) => Next::Edge(if truth == 0 { no } else { yes }),
-            (None, false, true) => self.out.region.assume(condition).map(|()| Next::Edge(yes))?,
-            (None, true, false) => {
-                let opposite = self.not(condition);
-                self.out.region.assume(opposite).map(|()| Next::Edge(no))?
-            }
+            (None, false, true) => self.assume_edge(block, yes)?,
+            (None, true, false) => self.assume_edge(block, no)?,
             _ => {
                 let cycle = self.context.loop_of(block);
                 let is_inner = |&join: &Block| {
@@ -74,6 +71,35 @@ impl<'ir> Lifter<'_, 'ir> {
                 Next::Join(self.context.post_dominator(block).filter(is_inner)?)
             }
         })
+    }
+
+    /// Goes from `block` to `to`, on the assumption that its branch does.
+    fn assume_edge(&mut self, block: Block<'ir>, to: Block<'ir>) -> Option<Next<'ir>> {
+        let condition = self.scalar(block.terminator().branch_condition()?)?;
+        let taken =
+            if block.successors().next() == Some(to) { condition } else { self.not(condition) };
+        (self.out.region.known(taken) != Some(0)).then_some(())?;
+        self.out.region.assume(taken).map(|()| Next::Edge(to))
+    }
+
+    /// Where `block` goes if a row has its assumed width, if that is what its branch decides.
+    fn way_through(
+        &self,
+        block: Block<'ir>,
+        rows: Rows<'ir>,
+        columns: &mut usize,
+    ) -> Option<Block<'ir>> {
+        let header = rows.row.header();
+        let (yes, no) = itertools::Itertools::collect_tuple(block.successors())?;
+        if rows.row.contains(block) {
+            let exit = [(yes, no), (no, yes)].into_iter().find(|edges| edges.0 == header)?.1;
+            *columns = (*columns + 1) % rows.width;
+            return Some(if *columns == 0 { exit } else { header });
+        }
+        let enters = |&next: &Block<'ir>| {
+            self.context.dominates(block, next) && self.context.dominates(next, header)
+        };
+        [yes, no].into_iter().find(enters)
     }
 
     fn go(&mut self, block: Block<'ir>, next: Next<'ir>) -> Option<Block<'ir>> {
@@ -250,6 +276,24 @@ pub fn lift_trips<'ir>(
     latch: Block<'ir>,
     trips: usize,
 ) -> Option<(Lifted<'ir>, Vec<Carried>)> {
+    lift_rows(vectorizer, cycle, latch, trips, None)
+}
+
+/// An inner loop, and how many trips it is assumed to make.
+#[derive(Clone, Copy)]
+pub struct Rows<'ir> {
+    pub row: Loop<'ir>,
+    pub width: usize,
+}
+
+/// As [`lift_trips`], for a loop that may have `rows` inside.
+pub fn lift_rows<'ir>(
+    vectorizer: &Vectorizer<'_, 'ir>,
+    cycle: Loop<'ir>,
+    latch: Block<'ir>,
+    trips: usize,
+    rows: Option<Rows<'ir>>,
+) -> Option<(Lifted<'ir>, Vec<Carried>)> {
     let (mut lifter, header) =
         (Lifter::new(vectorizer.function, vectorizer.context), cycle.header());
     let phis = header
@@ -258,7 +302,7 @@ pub fn lift_trips<'ir>(
     let phis = phis.collect::<Option<Vec<_>>>()?;
     let carried = (0..phis.len()).map(|index| Carried { input: index, output: index }).collect();
     lifter.set_phis(header, phis)?;
-    let (mut block, mut done) = (header, 0);
+    let (mut block, mut done, mut columns) = (header, 0, 0);
     loop {
         lifter.run_body(block)?;
         let leaves = block.successors().any(|next| !cycle.contains(next))
@@ -267,6 +311,9 @@ pub fn lift_trips<'ir>(
             // A switch may have one way out and several ways on.
             let mut ways_on = block.successors().filter(|&next| cycle.contains(next));
             Next::Edge(ways_on.next().filter(|_| ways_on.next().is_none())?)
+        } else if let Some(to) = rows.and_then(|rows| lifter.way_through(block, rows, &mut columns))
+        {
+            lifter.assume_edge(block, to)?
         } else {
             lifter.next(block)?
         };
@@ -279,6 +326,7 @@ pub fn lift_trips<'ir>(
             .context
             .loop_of(to)
             .filter(|inner| inner.header() == to && !inner.contains(block));
+        let inner = inner.filter(|&inner| rows.is_none_or(|rows| rows.row != inner));
         if !cycle.contains(to) || inner.is_some_and(|inner| !lifter.may_unroll(inner, Some(cycle)))
         {
             return None;
