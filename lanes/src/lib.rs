@@ -40,7 +40,7 @@ mod simplify;
 pub mod target;
 mod types;
 
-pub use guard::Guard;
+pub use guard::{Formula, Guard, Test};
 pub use program::{Across, Inst, IntTest, LaneOp, Op, Program, Val};
 pub use range::Range;
 pub use region::{Access, Hints, Region};

@@ -186,6 +186,18 @@ impl Program {
         Val::at(self.insts.len() - 1)
     }
 
+    /// `roots` and all that they depend on, in order.
+    pub fn cone(&self, roots: impl IntoIterator<Item = Val>) -> Vec<Val> {
+        let mut is_needed = vec![false; self.insts.len()];
+        roots.into_iter().for_each(|root| is_needed[root.index()] = true);
+        for (index, inst) in self.insts.iter().enumerate().rev() {
+            if is_needed[index] {
+                inst.args.iter().for_each(|arg| is_needed[arg.index()] = true);
+            }
+        }
+        (0..self.insts.len()).filter(|&index| is_needed[index]).map(Val::at).collect()
+    }
+
     /// The lanes of a constant.
     pub fn constant(&self, val: Val) -> Option<&[Option<u64>]> {
         match &self[val].op {

@@ -175,7 +175,9 @@ fn meet(premise: &Program, reference: &Reference, inputs: &mut [Lanes], rng: &mu
     let constants: Vec<i128> = constants.collect();
     for _ in 0..TRIES_FOR_A_PREMISE {
         let values = Machine::default().run(premise, inputs, None);
-        let fails = values.is_ok_and(|values| values[premise.outputs[0].index()][0] == Some(0));
+        let fails = values.is_ok_and(|values| {
+            premise.outputs.iter().any(|output| values[output.index()][0] == Some(0))
+        });
         let (true, Some(&index), Some(&constant)) =
             (fails, rng.choice(&numbers), rng.choice(&constants))
         else {
@@ -195,7 +197,7 @@ fn meet(premise: &Program, reference: &Reference, inputs: &mut [Lanes], rng: &mu
 fn compare(reference: &Reference, plan: &Plan, roles: &[Role], dice: &mut Dice) -> Option<bool> {
     let mut inputs = draw_inputs(reference, roles, dice);
     if let Some(premise) = plan.guard.as_ref().and_then(|guard| guard.premise.as_ref()) {
-        meet(premise, reference, &mut inputs, &mut dice.rng);
+        meet(&premise.program, reference, &mut inputs, &mut dice.rng);
     }
     let mut scalar = Machine { big_endian: reference.big_endian, ..Machine::default() };
     let mut fill = |load: Val, elem: Elem| {
@@ -215,13 +217,11 @@ fn compare(reference: &Reference, plan: &Plan, roles: &[Role], dice: &mut Dice) 
     // A guard's last input is the number of further runs of a loop.
     inputs.push(Lanes::from_elem(Some(0), 1));
     if let Some(guard) = &plan.guard {
-        for either in [[&guard.premise, &None], [&guard.quick, &guard.thorough]] {
-            let mut passes = either[0].is_none();
-            for test in either.into_iter().flatten() {
-                let Ok(values) = vector.run(test, &inputs, None) else { return Some(false) };
-                passes |= values[test.outputs[0].index()][0] == Some(1);
-            }
-            passes.then_some(())?;
+        for test in [&guard.premise, &guard.apart].into_iter().flatten() {
+            let Ok(values) = vector.run(&test.program, &inputs, None) else { return Some(false) };
+            let is_true =
+                |output: usize| values[test.program.outputs[output].index()][0] == Some(1);
+            test.formula.holds(&is_true).then_some(())?;
         }
     }
     for accumulator in &plan.accumulators {

@@ -1,17 +1,20 @@
 //! The run-time test that the vector code does what the scalar code would.
 //!
 //! Each hazard forbids a window of distances between two streams. Those between the rows of two
-//! blocks differ by multiples of the strides, so one comparison covers the whole segment or box
-//! that they span. It fails for blocks whose rows interleave, as in one image; a second, slower
-//! test then looks at the distance modulo the stride, and lets exact in-place calls pass.
+//! blocks differ by multiples of the strides, so one comparison covers the whole box that they span,
+//! most cheaply if no stride is negative. That fails for blocks whose rows interleave, as in one
+//! image; slower tests then let exact in-place calls pass, and look at the distance modulo the stride.
 
+mod formula;
 mod hazards;
 pub mod premises;
 
+pub use formula::{Formula, Test};
+
+use crate::Range;
 use crate::graph::{Fold, Graph, Kind, Linear, Node};
 use crate::lower::Touch;
 use crate::region::{Event, Memory};
-use crate::{Program, Range};
 use hazards::Hazard;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -21,16 +24,13 @@ const SMALL_INDEX: i128 = 1 << 16;
 /// The most comparisons that a guard makes.
 const MOST_TESTS: usize = 48;
 
-/// Programs with one condition as their output. The vector code may run if the premise and either
-/// of the others is true.
+/// When vector code may run: if both tests pass, where they are given.
 #[derive(Clone, Debug)]
 pub struct Guard {
     /// What the code assumes of its inputs.
-    pub premise: Option<Program>,
-    /// The test for overlap that almost all calls pass.
-    pub quick: Option<Program>,
-    /// A test that passes more calls.
-    pub thorough: Option<Program>,
+    pub premise: Option<Test>,
+    /// That accesses do not overlap in a way that matters.
+    pub apart: Option<Test>,
 }
 
 /// How a loop's inputs change from one run of the vector code to the next.
@@ -86,13 +86,14 @@ pub struct Guarding<'a> {
 }
 
 impl Guarding<'_> {
-    /// The quick and the thorough condition; `None` if no test can make the vector code safe.
+    /// A formula that suffices if no stride is negative, and one for any strides; `None` if no test
+    /// can make the vector code safe.
     pub fn conditions(
         &mut self,
         touches: &[Touch],
         may_alias: &dyn Fn(usize, usize) -> bool,
         premise: Node,
-    ) -> Option<[Node; 2]> {
+    ) -> Option<[Formula<Node>; 2]> {
         let atoms =
             self.memory.streams.iter().flat_map(|stream| &stream.form.terms).map(|term| term.0);
         let computed = atoms.filter(|&atom| !self.is_small_index(atom)).chain([premise]);
@@ -104,24 +105,25 @@ impl Guarding<'_> {
         let hazards =
             hazards::find(self.memory, touches, may_alias, is_early, self.repetition.is_some());
         let groups = self.groups(&hazards).filter(|groups| groups.len() <= MOST_TESTS)?;
-        let (mut quick, mut thorough) = (Vec::new(), Vec::new());
+        let strides = groups.iter().flat_map(Group::atoms).unique().collect_vec();
+        let mut rising = vec![self.are_small(&strides)];
+        let mut general = Vec::new();
         for group in &groups {
-            let misses = self.hull_misses(group);
-            quick.push(misses);
-            let others = [self.residues_miss(group), self.is_in_place(group)];
-            thorough.push(
-                self.graph
-                    .fold(Fold::Or, &others.into_iter().flatten().chain([misses]).collect_vec()),
-            );
+            rising.push(self.box_misses(group));
+            let ways =
+                [Some(self.hull_misses(group)), self.is_in_place(group), self.residues_miss(group)];
+            general.push(Formula::any(
+                ways.into_iter().flatten().map(|way| formula_of(self.graph, way)),
+            ));
         }
-        let always = self.graph.constant(-1);
-        let both = [quick, thorough]
-            .map(|tests| self.graph.fold(Fold::And, &[tests, vec![always]].concat()));
+        let rising = Formula::all(rising.into_iter().map(|test| formula_of(self.graph, test)));
+        let general = Formula::all(general);
         let is_stable =
             self.repetition.is_none_or(|repetition| repetition.is_invariant(self.graph, premise));
-        let can_pass =
-            |&test: &Node| self.can_run_first(test) && self.graph.as_const(test) != Some(0);
-        (is_stable && [premise, both[1]].iter().all(can_pass)).then_some(both)
+        let can_pass = general != Formula::FALSE && self.graph.as_const(premise) != Some(0);
+        let tests = [&rising, &general].map(|formula| formula.conditions(false)).concat();
+        (is_stable && can_pass && self.can_run_first(tests.into_iter().chain([premise])))
+            .then_some([rising, general])
     }
 
     fn loads_below(&self, roots: impl IntoIterator<Item = Node>) -> Vec<Node> {
@@ -135,13 +137,13 @@ impl Guarding<'_> {
         range.hi - range.lo <= SMALL_INDEX && !self.loads_below([atom]).is_empty()
     }
 
-    /// Whether `condition` can be computed before any store, without a fault.
-    fn can_run_first(&self, condition: Node) -> bool {
+    /// Whether `conditions` can be computed before any store, without a fault.
+    fn can_run_first(&self, conditions: impl Iterator<Item = Node>) -> bool {
         let first_store =
             self.memory.events.iter().find(|event| event.is_store).map(|event| event.time);
         let is_fresh =
             |load: Node| first_store.is_none_or(|store| self.graph.origin_of(load) < store);
-        self.graph.cone([condition]).into_iter().all(|node| match self.graph[node].kind {
+        self.graph.cone(conditions).into_iter().all(|node| match self.graph[node].kind {
             Kind::Load { .. } => {
                 self.loads_below(self.graph[node].args.iter().copied()).into_iter().all(is_fresh)
             }
@@ -155,7 +157,10 @@ impl Guarding<'_> {
 
     fn groups(&mut self, hazards: &[Hazard]) -> Option<Vec<Group>> {
         let multiples = self.memory.streams.iter().flat_map(|stream| &stream.form.terms).unique();
-        let strides = multiples.map(|term| term.0).duplicates().collect_vec();
+        let mut strides = multiples.map(|term| term.0).duplicates().collect_vec();
+        let steps =
+            self.repetition.iter().flat_map(|repetition| repetition.steps.values().flatten());
+        strides.extend(steps.flat_map(|step| &step.terms).map(|term| term.0));
         let mut groups: Vec<Group> = Vec::new();
         for &Hazard { a, b, window } in hazards {
             let mut distance = self.memory[a].form.clone().plus(&self.memory[b].form, -1);
@@ -202,9 +207,46 @@ impl Guarding<'_> {
         self.graph.wrap(node, self.graph.pointer_bits, true)
     }
 
+    /// Whether no stride is negative, or so large that a multiple of it could overflow.
+    fn are_small(&mut self, strides: &[Node]) -> Node {
+        let (bits, zero) = (self.graph.pointer_bits, self.graph.constant(0));
+        let any = self.graph.fold(Fold::Or, &[strides, &[zero]].concat());
+        let any = self.graph.wrap(any, bits, false);
+        let limit = self.graph.constant(1 << (bits / 2 - 2));
+        self.graph.less(any, limit)
+    }
+
+    /// As [`Self::hull_misses`], for strides that are small.
+    fn box_misses(&mut self, group: &Group) -> Node {
+        let none = self.graph.constant(0);
+        let more = self.repetition.map_or(none, |repetition| repetition.more);
+        let drift = group.step.constant.into();
+        let mut greatest = vec![(self.graph.of_linear(&group.key), 1), (more, 0.max(drift))];
+        let (mut span, mut least) = (vec![(more, i128::abs(drift))], Linear::default());
+        for atom in group.atoms().unique() {
+            let counts = group.points.iter().map(|point| point.0.coef(atom));
+            let (fewest, most) = counts.minmax().into_option().unwrap_or_default();
+            least = least.plus(&Linear::of(atom), fewest);
+            let step = i128::from(group.step.coef(atom));
+            let mut times = |rows: i128, each_run: i128| {
+                let count = self.graph.sum([(more, each_run)], rows);
+                self.graph.mul(atom, count)
+            };
+            let rise = times(most.into(), step.max(0));
+            greatest.push((rise, 1));
+            span.extend([(rise, 1), (times(-i128::from(fewest), (-step).max(0)), 1)]);
+        }
+        // Rows of one block only have to be far enough apart.
+        let only_rises = least.terms.iter().all(|term| (0..1 << 14).contains(&term.1));
+        if group.key.terms.is_empty() && group.step == Linear::default() && only_rises {
+            let (end, least) = (self.graph.constant(group.window().1.into()), self.signed(&least));
+            return self.graph.less(end, least);
+        }
+        self.span_misses(group, greatest, span)
+    }
+
     /// Whether all distances between the least and the greatest miss all windows.
     fn hull_misses(&mut self, group: &Group) -> Node {
-        let (lo, hi) = group.window();
         let (corner, edges) = group.hull();
         let mut edges = edges
             .into_iter()
@@ -219,6 +261,17 @@ impl Guarding<'_> {
             greatest.push((self.graph.mul(rise, count), 1));
             span.push((self.graph.mul(length, count), 1));
         }
+        self.span_misses(group, greatest, span)
+    }
+
+    /// Whether the distances from the sum `greatest` down, over the sum `span`, miss all windows.
+    fn span_misses(
+        &mut self,
+        group: &Group,
+        greatest: Vec<(Node, i128)>,
+        span: Vec<(Node, i128)>,
+    ) -> Node {
+        let (lo, hi) = group.window();
         let (beyond, reach) =
             (self.graph.sum(greatest, (-lo).into()), self.graph.sum(span, (hi - lo).into()));
         let [beyond, reach] =
@@ -289,6 +342,20 @@ impl Guarding<'_> {
     }
 }
 
+/// The formula for a condition, with a part for each operand if it is an "and".
+pub fn formula_of(graph: &Graph, condition: Node) -> Formula<Node> {
+    match graph[condition].kind {
+        Kind::Const(0) => Formula::FALSE,
+        Kind::Const(_) => Formula::TRUE,
+        Kind::Fold(Fold::And)
+            if graph[condition].args.iter().all(|&part| graph.range(part).within(Range::MASK)) =>
+        {
+            Formula::all(graph[condition].args.iter().map(|&part| formula_of(graph, part)))
+        }
+        _ => Formula::Is(condition),
+    }
+}
+
 fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a.wrapping_abs() } else { gcd(b, a.wrapping_rem(b)) }
 }
@@ -307,6 +374,12 @@ fn direction(form: &Linear) -> (Linear, i64) {
 }
 
 impl Group {
+    /// The strides in its distances and in their step.
+    fn atoms(&self) -> impl Iterator<Item = Node> {
+        let forms = self.points.iter().map(|point| &point.0).chain([&self.step]);
+        forms.flat_map(|form| &form.terms).map(|term| term.0)
+    }
+
     fn window(&self) -> (i64, i64) {
         self.points
             .iter()

@@ -42,20 +42,9 @@ pub fn schedule(
     outputs: &[Val],
 ) -> Lowered {
     let old = &builder.program;
-    let mut is_live = vec![false; old.insts.len()];
-    stores
-        .iter()
-        .map(|store| &store.1)
-        .chain(outputs)
-        .for_each(|root| is_live[root.index()] = true);
-    for index in (0..old.insts.len()).rev() {
-        if is_live[index] {
-            old.insts[index].args.iter().for_each(|arg| is_live[arg.index()] = true);
-        }
-    }
-    let loads = touched
-        .iter()
-        .filter(|(val, _)| is_live[val.index()] && matches!(old[**val].op, Op::Load { .. }));
+    let live = old.cone(stores.iter().map(|store| &store.1).chain(outputs).copied());
+    let loads = live.iter().filter(|&&val| matches!(old[val].op, Op::Load { .. }));
+    let loads = loads.filter_map(|val| touched.get_key_value(val));
     let loads = loads.map(|(&val, &(stream, start))| {
         (memory.first_read(stream, start..start + old[val].ty.bytes() as i64), val)
     });

@@ -6,7 +6,7 @@ mod loops;
 
 use crate::check::{self, Reference};
 use crate::graph::{Graph, Kind, Node};
-use crate::guard::{Guard, Guarding, Repetition, premises};
+use crate::guard::{Formula, Guard, Guarding, Repetition, Test, formula_of, premises};
 use crate::lower::{self, Lowered};
 use crate::simplify::{Body, Sharing, simplify};
 use crate::target::Target;
@@ -79,6 +79,8 @@ const REQUIRED_SHARE: f32 = 0.8;
 const REQUIRED_SLOTS: f32 = 2.0;
 /// A guard is mostly scalar work beside vector work, and LLVM shortens it further.
 const GUARD_WEIGHT: f32 = 0.6;
+/// A test for the usual strides goes first if it costs less than this share of the general one.
+const QUICKER_SHARE: f32 = 0.85;
 
 /// One way to vectorize, before it is checked.
 struct Candidate {
@@ -246,29 +248,41 @@ impl<'a> Search<'a> {
         let premise = premises::combine(graph, &assumed);
         let mut guarding =
             Guarding { graph, memory: &self.region.memory, repetition: self.repetition.as_ref() };
-        let [quick, thorough] =
+        let [rising, general] =
             guarding.conditions(&lowered.touches, self.setting.may_alias, premise)?;
-        let mut slots = 0.0;
-        let mut lower_test = |test: Node, is_needed: bool, weight: f32| {
-            if !is_needed || graph.as_const(test) == Some(-1) {
-                return Some(None);
+        let (premise, premise_slots) =
+            self.lower_test(graph, &formula_of(graph, premise), !stakes.is_empty())?;
+        let mut apart = self.lower_test(graph, &general, false)?;
+        if rising != general && rising != Formula::FALSE {
+            let both = self.lower_test(graph, &Formula::any([rising, general]), false)?;
+            if both.1 < QUICKER_SHARE * apart.1 {
+                apart = both;
             }
-            let body = Body {
-                stores: Vec::new(),
-                outputs: vec![(vec![test], Elem::I1)],
-                ..Body::of(self.region)
-            };
-            let lowered =
-                attempts::lower_once(self, graph, &body, test == premise && !stakes.is_empty())?;
-            slots += weight * lowered.costs.iter().map(|cost| cost.slots).sum::<f32>();
-            Some(Some(lowered.program))
-        };
-        let guard = Guard {
-            premise: lower_test(premise, true, GUARD_WEIGHT)?,
-            quick: lower_test(quick, true, GUARD_WEIGHT)?,
-            thorough: lower_test(thorough, thorough != quick, 0.0)?,
-        };
-        Some(((guard.premise.is_some() || guard.quick.is_some()).then_some(guard), slots))
+        }
+        let is_needed = premise.is_some() || apart.0.is_some();
+        let slots = GUARD_WEIGHT * (premise_slots + apart.1);
+        Some((is_needed.then_some(Guard { premise, apart: apart.0 }), slots))
+    }
+
+    /// The test for a formula, unless it always holds, and the price of its likeliest way.
+    fn lower_test(
+        &self,
+        graph: &Graph,
+        formula: &Formula<Node>,
+        has_vectors: bool,
+    ) -> Option<(Option<Test>, f32)> {
+        if *formula == Formula::TRUE {
+            return Some((None, 0.0));
+        }
+        let conditions = formula.conditions(false).into_iter().unique().collect_vec();
+        let outputs = conditions.iter().map(|&condition| (vec![condition], Elem::I1)).collect();
+        let body = Body { stores: Vec::new(), outputs, ..Body::of(self.region) };
+        let Lowered { program, costs, .. } = attempts::lower_once(self, graph, &body, has_vectors)?;
+        let formula = formula
+            .map(&|node| conditions.iter().position(|&known| known == node).expect("it is listed"));
+        let likeliest = formula.conditions(true).into_iter().map(|output| program.outputs[output]);
+        let slots = program.cone(likeliest).into_iter().map(|val| costs[val.index()].slots).sum();
+        Some((Some(Test { program, formula }), slots))
     }
 }
 

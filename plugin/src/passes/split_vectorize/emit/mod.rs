@@ -1,5 +1,6 @@
 //! Writes lane programs as IR.
 
+mod guard;
 mod idioms;
 
 use super::DONE;
@@ -9,7 +10,7 @@ use itertools::Itertools;
 use rvtti_ffi::costs::Action;
 use rvtti_ffi::ir::{Block, Builder, Context, Opcode, Type, Value};
 use rvtti_lanes::target::Family;
-use rvtti_lanes::{Elem, Guard, Inst, LaneOp, Op, Program, Ty};
+use rvtti_lanes::{Elem, Inst, LaneOp, Op, Program, Ty, Val};
 
 /// Appends to one block.
 pub struct Emitter<'a, 'ir> {
@@ -44,30 +45,38 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
         // Accesses after the region may be in these scopes, which must start anew for them too.
         mark("llvm.experimental.noalias.scope.decl", &self.lifted.scopes);
         mark("llvm.lifetime.start", &self.lifted.born);
-        let outputs = self.program(program, input);
+        let mut values = vec![None; program.insts.len()];
+        self.compute(program, (0..values.len()).map(Val::at), input, &mut values);
+        let outputs = program.outputs.iter().filter_map(|output| values[output.index()]).collect();
         mark("llvm.lifetime.end", &self.lifted.dead);
         outputs
     }
 
-    /// The outputs of `program`. `input` may stand in for some of the region's inputs.
-    fn program(
+    /// Adds to `values` those of `wanted` that it lacks. `input` may stand in for some of the
+    /// region's inputs.
+    fn compute(
         &self,
         program: &Program,
+        wanted: impl IntoIterator<Item = Val>,
         input: &dyn Fn(usize) -> Option<Value<'ir>>,
-    ) -> Vec<Value<'ir>> {
-        let mut values: Vec<Value> = Vec::with_capacity(program.insts.len());
-        for (inst, origin) in program.insts.iter().zip(&program.origins) {
-            if let Some(&origin) = self.lifted.origins.get(origin.index()) {
+        values: &mut [Option<Value<'ir>>],
+    ) {
+        for val in wanted {
+            if values[val.index()].is_some() {
+                continue;
+            }
+            if let Some(&origin) = self.lifted.origins.get(program.origins[val.index()].index()) {
                 self.builder.locate_at(origin);
             }
-            let args = inst.args.iter().map(|arg| values[arg.index()]).collect_vec();
+            let inst = &program[val];
+            let args =
+                inst.args.iter().map(|arg| values[arg.index()].expect("operands come first"));
             let first = inst.args.first().map_or(inst.ty, |&first| program[first].ty);
-            values.push(match inst.op {
+            values[val.index()] = Some(match inst.op {
                 Op::Input(index) => self.input(input(index), index, inst.ty),
-                _ => self.instruction(inst, first, &args),
+                _ => self.instruction(inst, first, &args.collect_vec()),
             });
         }
-        program.outputs.iter().map(|output| values[output.index()]).collect()
     }
 
     fn input(&self, given: Option<Value<'ir>>, index: usize, ty: Ty) -> Value<'ir> {
@@ -188,36 +197,5 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             wide.get(1).copied().unwrap_or(wide[0].ty().poison()),
             &mask.collect_vec(),
         )
-    }
-
-    /// Ends the block with the tests of `guard`, which go to `pass` or `fail`. Gives the block that
-    /// goes to `fail`.
-    pub fn guard(
-        self,
-        block: Block<'ir>,
-        guard: &Guard,
-        input: &dyn Fn(usize) -> Option<Value<'ir>>,
-        [pass, fail]: [Block<'ir>; 2],
-    ) -> Block<'ir> {
-        let (failed, mut current) = (fail.insert_before(), block);
-        let mut test = |program: &Program, pass: Option<Block<'ir>>, fail: Option<Block<'ir>>| {
-            let (emitter, next) =
-                (Self::new(current, self.lifted, self.family), failed.insert_before());
-            let passes = emitter.builder.freeze(emitter.program(program, input)[0]);
-            emitter
-                .builder
-                .branch(passes, pass.unwrap_or(next), fail.unwrap_or(next))
-                .mark_likely();
-            current = next;
-        };
-        guard.premise.iter().for_each(|premise| test(premise, None, Some(failed)));
-        guard
-            .quick
-            .iter()
-            .chain(&guard.thorough)
-            .for_each(|overlap| test(overlap, Some(pass), None));
-        Builder::at_end(current).jump(if guard.quick.is_some() { failed } else { pass });
-        Builder::at_end(failed).jump(fail);
-        failed
     }
 }
