@@ -44,6 +44,10 @@ uint64_t rvtti_argument_alignment(LLVMValueRef call, unsigned index) {
 
 void rvtti_set_argument_alignment(LLVMValueRef call, unsigned index, uint64_t alignment) {
   LLVMContext &context = unwrap(call)->getContext();
+#if !RVTTI_SINCE(22)
+  if (auto *store = unwrap<CallBase>(call); store->getIntrinsicID() == Intrinsic::masked_store)
+    return store->setArgOperand(2, ConstantInt::get(Type::getInt32Ty(context), alignment));
+#endif
   unwrap<CallBase>(call)->addParamAttr(index,
                                        Attribute::getWithAlignment(context, Align(alignment)));
 }
@@ -73,7 +77,7 @@ int64_t rvtti_byte_swap_cost(RvttiAnalyses *analyses, LLVMValueRef function, LLV
   IntrinsicCostAttributes swap(Intrinsic::bswap, unwrap(type), ArrayRef<Type *>(unwrap(type)));
   InstructionCost cost = targetOf(analyses, function)
                              .getIntrinsicInstrCost(swap, TargetTransformInfo::TCK_RecipThroughput);
-  return cost.isValid() ? cost.getValue() : INT64_MAX;
+  return rvtti::valueOr(cost, INT64_MAX);
 }
 
 void rvtti_sweep(LLVMValueRef *values, size_t count) {

@@ -23,14 +23,18 @@ InstructionCost costOf(TargetTransformInfo &target, RvttiOperation operation) {
   const auto kind = TTI::TCK_RecipThroughput;
   Type *result = unwrap(operation.result), *operand = unwrap(operation.operand);
   if (operation.intrinsic.size) {
-    Intrinsic::ID id = Intrinsic::lookupIntrinsicID(rvtti::unwrap(operation.intrinsic));
+    Intrinsic::ID id = rvtti::intrinsicNamed(operation.intrinsic);
     SmallVector<Type *> types(operation.operand_count, operand);
     return target.getIntrinsicInstrCost({id, result, types}, kind);
   }
   unsigned opcode = opcodeOf(operation.opcode);
   if (opcode == Instruction::Store && operation.is_masked)
+#if RVTTI_SINCE(22)
     return target.getMemIntrinsicInstrCost(
         {Intrinsic::masked_store, result, Align(operation.alignment)}, kind);
+#else
+    return target.getMaskedMemoryOpCost(opcode, result, Align(operation.alignment), 0, kind);
+#endif
   if (opcode == Instruction::Load || opcode == Instruction::Store)
     return target.getMemoryOpCost(opcode, result, Align(operation.alignment), 0, kind);
   if (Instruction::isCast(opcode))
@@ -53,7 +57,7 @@ InstructionCost costOf(TargetTransformInfo &target, RvttiOperation operation) {
 int64_t rvtti_operation_cost(RvttiAnalyses *analyses, LLVMValueRef function,
                              RvttiOperation operation) {
   InstructionCost cost = costOf(rvtti::targetOf(analyses, function), operation);
-  return cost.isValid() ? cost.getValue() : -1;
+  return rvtti::valueOr(cost, -1);
 }
 
 unsigned rvtti_vector_registers(RvttiAnalyses *analyses, LLVMValueRef function) {
@@ -63,7 +67,11 @@ unsigned rvtti_vector_registers(RvttiAnalyses *analyses, LLVMValueRef function) 
 
 bool rvtti_has_masked_store(RvttiAnalyses *analyses, LLVMValueRef function, LLVMTypeRef vector) {
   Align alignment(unwrap(vector)->getScalarSizeInBits() / 8);
+#if RVTTI_SINCE(21)
   return rvtti::targetOf(analyses, function).isLegalMaskedStore(unwrap(vector), alignment, 0);
+#else
+  return rvtti::targetOf(analyses, function).isLegalMaskedStore(unwrap(vector), alignment);
+#endif
 }
 
 bool rvtti_has_feature(RvttiAnalyses *analyses, LLVMValueRef value, RvttiText feature) {

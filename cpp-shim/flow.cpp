@@ -28,6 +28,15 @@ ScalarEvolution &evolutionOf(RvttiAnalyses *analyses, RvttiLoop *loop) {
   return resultFor<ScalarEvolutionAnalysis>(analyses, unwrap(loop)->getHeader());
 }
 
+SCEVExpander expanderFor(ScalarEvolution &evolution, [[maybe_unused]] RvttiLoop *loop) {
+#if RVTTI_SINCE(22)
+  return SCEVExpander(evolution, "", /*PreserveLCSSA=*/false);
+#else
+  const DataLayout &layout = unwrap(loop)->getHeader()->getDataLayout();
+  return SCEVExpander(evolution, layout, "", /*PreserveLCSSA=*/false);
+#endif
+}
+
 } // namespace
 
 void rvtti_invalidate(RvttiAnalyses *analyses, LLVMValueRef function) {
@@ -97,7 +106,7 @@ bool rvtti_has_trip_count(RvttiAnalyses *analyses, RvttiLoop *loop) {
   const SCEV *repeats = evolution.getBackedgeTakenCount(unwrap(loop));
   return !isa<SCEVCouldNotCompute>(repeats) &&
          evolution.getTypeSizeInBits(repeats->getType()) <= 64 &&
-         SCEVExpander(evolution, "").isSafeToExpand(repeats);
+         expanderFor(evolution, loop).isSafeToExpand(repeats);
 }
 
 LLVMBasicBlockRef rvtti_make_preheader(RvttiAnalyses *analyses, RvttiLoop *loop) {
@@ -114,7 +123,7 @@ LLVMValueRef rvtti_expand_repeats(RvttiAnalyses *analyses, RvttiLoop *loop) {
   Type *wide = Type::getInt64Ty(unwrap(loop)->getHeader()->getContext());
   const SCEV *repeats =
       evolution.getNoopOrZeroExtend(evolution.getBackedgeTakenCount(unwrap(loop)), wide);
-  SCEVExpander expander(evolution, "", /*PreserveLCSSA=*/false);
+  SCEVExpander expander = expanderFor(evolution, loop);
   return wrap(
       expander.expandCodeFor(repeats, wide, unwrap(loop)->getLoopPreheader()->getTerminator()));
 }
@@ -124,7 +133,8 @@ LLVMBasicBlockRef rvtti_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to)
                                      static_cast<DomTreeUpdater *>(nullptr)));
 }
 
-void rvtti_add_definitions(LLVMValueRef original, LLVMValueRef *twins, LLVMBasicBlockRef *blocks, size_t count) {
+void rvtti_add_definitions(LLVMValueRef original, LLVMValueRef *twins, LLVMBasicBlockRef *blocks,
+                           size_t count) {
   auto *instruction = unwrap<Instruction>(original);
   SSAUpdater updater;
   updater.Initialize(instruction->getType(), instruction->getName());

@@ -1,6 +1,7 @@
 #include "api/ir.h"
 #include "support.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Intrinsics.h>
 

@@ -5,8 +5,12 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/Signals.h>
+#if RVTTI_SINCE(22)
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
 
 using namespace llvm;
 
@@ -23,6 +27,9 @@ struct RvttiPassList {
 namespace {
 
 RvttiCallbacks rust;
+#if !RVTTI_SINCE(21)
+thread_local RvttiPoint lastPoint;
+#endif
 
 bool callRust(const RvttiPass &pass, Function &function, FunctionAnalysisManager &analyses) {
   return pass.run_on_function(pass.data, pass.pipeline, wrap(&function), rvtti::wrap(analyses));
@@ -55,7 +62,13 @@ auto extensionAt(RvttiPoint point, PassBuilder &builder) {
   return [point, &builder](auto &passes, OptimizationLevel level, auto... phase) {
     // Hosts set the tuning options after they have loaded plugins.
     const PipelineTuningOptions &tuning = tuningOf(builder);
+#if RVTTI_SINCE(21)
     bool beforeThinLink = (... || (phase == ThinOrFullLTOPhase::ThinLTOPreLink));
+#else
+    // No phase is given, but only this pipeline comes to its end without vectorizers.
+    bool beforeThinLink =
+        std::exchange(lastPoint, point) != RvttiVectorizerStart && point == RvttiOptimizerLast;
+#endif
     bool beforeLink = (beforeThinLink || ... || (phase == ThinOrFullLTOPhase::FullLTOPreLink));
     RvttiPassList list = listOf(passes);
     rust.extend(point,
@@ -110,8 +123,12 @@ void rvtti_set_callbacks(RvttiCallbacks callbacks) {
 }
 
 RvttiPluginInfo rvtti_plugin_info(const char *version) {
-  return {LLVM_PLUGIN_API_VERSION, "rvtti", version,
-          reinterpret_cast<const void *>(registerCallbacks), nullptr};
+  RvttiPluginInfo info = {};
+  info.api_version = LLVM_PLUGIN_API_VERSION;
+  info.name = "rvtti";
+  info.version = version;
+  info.register_callbacks = reinterpret_cast<const void *>(registerCallbacks);
+  return info;
 }
 
 bool rvtti_add_pass(RvttiPassList *list, RvttiPass pass) {

@@ -41,7 +41,11 @@ MCInst ordinaryInstruction(const MCInstrDesc &description) {
 } // namespace
 
 const RvttiSubtarget *rvtti_subtarget(RvttiText tripleText, RvttiText cpuText, RvttiText features) {
+#if RVTTI_SINCE(22)
   Triple triple(rvtti::unwrap(tripleText));
+#else
+  std::string triple(rvtti::unwrap(tripleText));
+#endif
   StringRef cpu = rvtti::unwrap(cpuText);
   std::string error;
   const Target *target = TargetRegistry::lookupTarget(triple, error);

@@ -3,6 +3,7 @@
 
 #include "api/common.h"
 
+#include <llvm-c/Core.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/PassManager.h>
 
@@ -21,6 +22,18 @@ inline RvttiAnalyses *wrap(llvm::FunctionAnalysisManager &analyses) {
 inline llvm::TargetTransformInfo &targetOf(RvttiAnalyses *analyses, LLVMValueRef function) {
   return unwrap(analyses).getResult<llvm::TargetIRAnalysis>(
       *llvm::unwrap<llvm::Function>(function));
+}
+
+inline int64_t valueOr(llvm::InstructionCost cost, int64_t invalid) {
+#if RVTTI_SINCE(21)
+  return cost.isValid() ? cost.getValue() : invalid;
+#else
+  return cost.getValue().value_or(invalid);
+#endif
+}
+
+inline llvm::Intrinsic::ID intrinsicNamed(RvttiText name) {
+  return LLVMLookupIntrinsicID(name.data, name.size);
 }
 
 } // namespace rvtti

@@ -5,16 +5,17 @@
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/PassInstrumentation.h>
+#if RVTTI_SINCE(21)
 #include <llvm/Target/RegisterTargetPassConfigCallback.h>
+#endif
 
 #include <atomic>
 
 using namespace llvm;
 
-RVTTI_EXPOSE(analysesOf, FunctionAnalysisManager, AnalysisPasses)
 RVTTI_EXPOSE(implementationOf, TargetTransformInfo, TTIImpl)
+RVTTI_EXPOSE(analysesOf, FunctionAnalysisManager, AnalysisPasses)
 RVTTI_EXPOSE(factoryOf, TargetIRAnalysis, TTICallback)
-RVTTI_EXPOSE(analysisOf, TargetTransformInfoWrapperPass, TIRA)
 RVTTI_EXPOSE(callbacksOf, PassInstrumentationAnalysis, Callbacks)
 
 namespace {
@@ -39,8 +40,10 @@ struct Pipeline {
 void interpose(TargetIRAnalysis &analysis, std::shared_ptr<Pipeline> pipeline, bool inBackEnd) {
   factoryOf(analysis) = [stock = factoryOf(analysis), pipeline, inBackEnd](const Function &asked) {
     TargetTransformInfo target = stock(asked);
-    return TargetTransformInfo(std::make_unique<const rvtti::Interposer>(
-        std::move(implementationOf(target)), rust.answerer_for(wrap(&asked), inBackEnd)));
+    auto &implementation = implementationOf(target);
+    implementation = std::make_unique<rvtti::Interposer>(
+        std::move(implementation), rust.answerer_for(wrap(&asked), inBackEnd));
+    return target;
   };
 }
 
@@ -82,6 +85,9 @@ void rvtti::interposeTti(FunctionAnalysisManager &analyses) {
   interpose(registered<TargetIRAnalysis>(analyses), pipeline, /*inBackEnd=*/false);
 }
 
+#if RVTTI_SINCE(21)
+RVTTI_EXPOSE(analysisOf, TargetTransformInfoWrapperPass, TIRA)
+
 // The host's own code generator runs, so none of the host's options is lost.
 void rvtti::interposeTtiInBackEnds(void (*start)()) {
   auto configure = [start](TargetMachine &machine, PassManagerBase &passes,
@@ -96,6 +102,9 @@ void rvtti::interposeTtiInBackEnds(void (*start)()) {
   // Never freed: LLVM's list of these may be gone by the time the process exits.
   [[maybe_unused]] static auto *registration = new RegisterTargetPassConfigCallback(configure);
 }
+#else
+void rvtti::interposeTtiInBackEnds(void (*)()) {} // The code generator offers no way in.
+#endif
 
 void rvtti_set_tti_callbacks(RvttiTtiCallbacks callbacks) { rust = callbacks; }
 

@@ -15,6 +15,24 @@ namespace rvtti {
 using namespace llvm;
 
 class Interposer;
+using Generic = TargetTransformInfoImplCRTPBase<Interposer>;
+
+#if RVTTI_SINCE(21)
+using Stock = const TargetTransformInfoImplBase;
+using Hooks = Generic;
+#else
+// The virtual hooks are in a private class, which an explicit instantiation may name.
+auto stockType();
+template <typename Concept> struct NameStock {
+  friend auto stockType() { return static_cast<Concept *>(nullptr); }
+};
+template struct NameStock<TargetTransformInfo::Concept>;
+using Stock = std::remove_pointer_t<decltype(stockType())>;
+
+struct Hooks : Stock, Generic {
+  explicit Hooks(const DataLayout &layout) : Generic(layout) {}
+};
+#endif
 
 // The decompositions. See PARTS.
 struct Parts {
@@ -25,11 +43,9 @@ struct Parts {
 bool isInVectorizer();
 RvttiAnswer askRust(const void *answerer, const RvttiQuestion &);
 
-class Interposer final : public TargetTransformInfoImplCRTPBase<Interposer> {
-  using Stock = std::shared_ptr<const TargetTransformInfoImplBase>;
-
-  Stock owner;
-  const TargetTransformInfoImplBase &stock;
+class Interposer final : public Hooks {
+  std::shared_ptr<Stock> owner;
+  Stock &stock;
   RvttiAnswerer rust;
   std::unique_ptr<Interposer> plain; // The same target with nobody to ask.
 
@@ -61,11 +77,19 @@ class Interposer final : public TargetTransformInfoImplCRTPBase<Interposer> {
   }
 
 public:
-  Interposer(Stock target, RvttiAnswerer rust)
-      : TargetTransformInfoImplCRTPBase(target->getDataLayout()), owner(target), stock(*target),
-        rust(rust), plain(rust.interest ? new Interposer(target, {}) : nullptr) {}
+  Interposer(std::shared_ptr<Stock> target, RvttiAnswerer rust)
+      : Hooks(target->getDataLayout()), owner(target), stock(*target), rust(rust),
+        plain(rust.interest ? new Interposer(target, {}) : nullptr) {}
 
 #include "tti_hooks.inc"
+
+#if !RVTTI_SINCE(21)
+  // `Generic` counts on default arguments that the virtual hook lacks.
+  bool isLegalAddressingMode(Type *type, GlobalValue *global, int64_t offset, bool hasBase,
+                             int64_t scale, unsigned space) const {
+    return isLegalAddressingMode(type, global, offset, hasBase, scale, space, nullptr, 0);
+  }
+#endif
 };
 
 } // namespace rvtti

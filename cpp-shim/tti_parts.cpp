@@ -12,7 +12,11 @@ namespace {
 
 using Cost = InstructionCost;
 using Kind = TTI::TargetCostKind;
-using Generic = TargetTransformInfoImplCRTPBase<Interposer>;
+using ReductionFlags =
+    std::conditional_t<RVTTI_SINCE(21), std::optional<FastMathFlags>, FastMathFlags>;
+
+// LLVM's own decompositions. They change nothing, but LLVM 19 does not mark them const.
+Generic &generic(const Interposer &tti) { return const_cast<Interposer &>(tti); }
 
 // A scalable vector counts as its shortest form.
 unsigned lanesOf(Type *type) {
@@ -26,14 +30,26 @@ Cost arithmetic(const Interposer &tti, unsigned opcode, Type *type, Kind kind) {
 }
 
 Cost lane(const Interposer &tti, unsigned opcode, Type *type, Kind kind, unsigned index) {
-  const Value *unknown = nullptr;
+  Value *unknown = nullptr;
   return tti.getVectorInstrCost(opcode, type, kind, index, unknown, unknown);
 }
 
-Cost shuffle(const Interposer &tti, TTI::ShuffleKind shuffle, VectorType *type, Kind kind) {
+Cost shuffle(const Interposer &tti, TTI::ShuffleKind shuffle, VectorType *type, Kind kind,
+             ArrayRef<int> mask = {}) {
   if (isa<ScalableVectorType>(type))
     return 0;
-  return tti.getShuffleCost(shuffle, type, type, {}, kind, 0, nullptr, {}, nullptr);
+#if RVTTI_SINCE(21)
+  return tti.getShuffleCost(shuffle, type, type, mask, kind, 0, nullptr, {}, nullptr);
+#else
+  return tti.getShuffleCost(shuffle, type, mask, kind, 0, nullptr, {}, nullptr);
+#endif
+}
+
+Cost extractions(const Interposer &tti, Type *type, Kind kind) {
+  auto *vector = dyn_cast<FixedVectorType>(type);
+  return vector ? tti.getScalarizationOverhead(vector, APInt::getAllOnes(lanesOf(type)), false,
+                                               true, kind)
+                : 0;
 }
 
 Cost extension(const Interposer &tti, bool isUnsigned, Type *to, Type *from, Kind kind) {
@@ -60,26 +76,31 @@ Cost tree(const Interposer &tti, VectorType *type, Kind kind, function_ref<Cost(
 
 Cost Parts::getInstructionCost(const User *user, ArrayRef<const Value *> operands,
                                Kind kind) const {
-  return tti.Generic::getInstructionCost(user, operands, kind);
+  return generic(tti).Generic::getInstructionCost(user, operands, kind);
 }
 
 Cost Parts::getGEPCost(Type *pointee, const Value *pointer, ArrayRef<const Value *> operands,
                        Type *accessed, Kind kind) const {
-  return tti.Generic::getGEPCost(pointee, pointer, operands, accessed, kind);
+  return generic(tti).Generic::getGEPCost(pointee, pointer, operands, accessed, kind);
 }
 
 Cost Parts::getPointersChainCost(ArrayRef<const Value *> pointers, const Value *base,
                                  const TTI::PointersChainInfo &info, Type *accessed,
                                  Kind kind) const {
-  return tti.Generic::getPointersChainCost(pointers, base, info, accessed, kind);
+  return generic(tti).Generic::getPointersChainCost(pointers, base, info, accessed, kind);
 }
 
 bool Parts::isExpensiveToSpeculativelyExecute(const Instruction *instruction) const {
-  return tti.Generic::isExpensiveToSpeculativelyExecute(instruction);
+  return generic(tti).Generic::isExpensiveToSpeculativelyExecute(instruction);
 }
 
 Cost Parts::getScalarizationOverhead(VectorType *type, const APInt &demanded, bool insert,
-                                     bool extract, Kind kind, bool, ArrayRef<Value *>) const {
+                                     bool extract, Kind kind
+#if RVTTI_SINCE(21)
+                                     ,
+                                     bool, ArrayRef<Value *>
+#endif
+) const {
   Cost cost = 0;
   for (unsigned index = 0; index < std::min(lanesOf(type), demanded.getBitWidth()); ++index) {
     if (demanded[index] && insert)
@@ -90,22 +111,32 @@ Cost Parts::getScalarizationOverhead(VectorType *type, const APInt &demanded, bo
   return cost;
 }
 
-Cost Parts::getOperandsScalarizationOverhead(ArrayRef<Type *> types, Kind kind) const {
+Cost Parts::getOperandsScalarizationOverhead(
+#if !RVTTI_SINCE(22)
+    ArrayRef<const Value *>,
+#endif
+    ArrayRef<Type *> types, Kind kind) const {
   Cost cost = 0;
   for (Type *type : types)
-    if (auto *vector = dyn_cast<FixedVectorType>(type))
-      cost += tti.getScalarizationOverhead(vector, APInt::getAllOnes(lanesOf(type)), false, true,
-                                           kind, true, {});
+    cost += extractions(tti, type, kind);
   return cost;
 }
 
+#if RVTTI_SINCE(22)
 Cost Parts::getIndexedVectorInstrCostFromEnd(unsigned opcode, Type *type, Kind kind,
                                              unsigned index) const {
   return lane(tti, opcode, type, kind, isa<FixedVectorType>(type) ? lanesOf(type) - 1 - index : -1);
 }
+#endif
 
+#if RVTTI_SINCE(21)
 Cost Parts::getExtractWithExtendCost(unsigned opcode, Type *to, VectorType *type, unsigned index,
                                      Kind kind) const {
+#else
+Cost Parts::getExtractWithExtendCost(unsigned opcode, Type *to, VectorType *type,
+                                     unsigned index) const {
+  Kind kind = TTI::TCK_RecipThroughput;
+#endif
   return lane(tti, Instruction::ExtractElement, type, kind, index) +
          extension(tti, opcode == Instruction::ZExt, to, type->getElementType(), kind);
 }
@@ -119,8 +150,7 @@ Cost Parts::getAltInstrCost(VectorType *type, unsigned first, unsigned second,
 Cost Parts::getReplicationShuffleCost(Type *element, int factor, int lanes, const APInt &,
                                       Kind kind) const {
   auto *type = FixedVectorType::get(element, factor * lanes);
-  return tti.getShuffleCost(TTI::SK_PermuteSingleSrc, type, type,
-                            createReplicatedMask(factor, lanes), kind, 0, nullptr, {}, nullptr);
+  return shuffle(tti, TTI::SK_PermuteSingleSrc, type, kind, createReplicatedMask(factor, lanes));
 }
 
 Cost Parts::getInterleavedMemoryOpCost(unsigned opcode, Type *type, unsigned factor,
@@ -137,8 +167,12 @@ Cost Parts::getArithmeticReductionCost(unsigned opcode, VectorType *type,
                                        std::optional<FastMathFlags> flags, Kind kind) const {
   if (!TTI::requiresOrderedReduction(flags))
     return tree(tti, type, kind, [&](Type *half) { return arithmetic(tti, opcode, half, kind); });
-  return tti.getOperandsScalarizationOverhead({type}, kind) +
-         arithmetic(tti, opcode, type->getElementType(), kind) * lanesOf(type);
+#if RVTTI_SINCE(22)
+  Cost taken = tti.getOperandsScalarizationOverhead({type}, kind);
+#else
+  Cost taken = extractions(tti, type, kind);
+#endif
+  return taken + arithmetic(tti, opcode, type->getElementType(), kind) * lanesOf(type);
 }
 
 Cost Parts::getMinMaxReductionCost(Intrinsic::ID id, VectorType *type, FastMathFlags flags,
@@ -149,15 +183,20 @@ Cost Parts::getMinMaxReductionCost(Intrinsic::ID id, VectorType *type, FastMathF
 }
 
 Cost Parts::getExtendedReductionCost(unsigned opcode, bool isUnsigned, Type *result,
-                                     VectorType *type, std::optional<FastMathFlags> flags,
-                                     Kind kind) const {
+                                     VectorType *type, ReductionFlags flags, Kind kind) const {
   VectorType *wide = VectorType::get(result, type);
   return extension(tti, isUnsigned, wide, type, kind) +
          tti.getArithmeticReductionCost(opcode, wide, flags, kind);
 }
 
+#if RVTTI_SINCE(22)
 Cost Parts::getMulAccReductionCost(bool isUnsigned, unsigned opcode, Type *result, VectorType *type,
                                    Kind kind) const {
+#else
+Cost Parts::getMulAccReductionCost(bool isUnsigned, Type *result, VectorType *type,
+                                   Kind kind) const {
+  unsigned opcode = Instruction::Add;
+#endif
   VectorType *wide = VectorType::get(result, type);
   return extension(tti, isUnsigned, wide, type, kind) * 2 +
          arithmetic(tti, Instruction::Mul, wide, kind) +
@@ -175,9 +214,20 @@ Cost Parts::getIntrinsicInstrCost(const IntrinsicCostAttributes &call, Kind kind
     const IntrinsicInst *real = call.getInst();
     if (!real || real->getIntrinsicID() != id)
       return 0;
+    const Value *pointer = real->getArgOperand(pointerAt);
+#if RVTTI_SINCE(22)
     Align align = real->getParamAlign(pointerAt).valueOrOne();
-    return tti.getMemIntrinsicInstrCost(
-        {id, data, real->getArgOperand(pointerAt), true, align, real}, kind);
+    return tti.getMemIntrinsicInstrCost({id, data, pointer, true, align, real}, kind);
+#else
+    if (id == Intrinsic::masked_expandload || id == Intrinsic::masked_compressstore)
+      return 0;
+    Align align = cast<ConstantInt>(real->getArgOperand(pointerAt + 1))->getAlignValue();
+    unsigned opcode = pointerAt == 0 ? Instruction::Load : Instruction::Store;
+    if (pointer->getType()->isVectorTy())
+      return tti.getGatherScatterOpCost(opcode, data, pointer, true, align, kind, real);
+    unsigned space = pointer->getType()->getPointerAddressSpace();
+    return tti.getMaskedMemoryOpCost(opcode, data, align, space, kind);
+#endif
   };
   switch (id) {
   case Intrinsic::masked_load:

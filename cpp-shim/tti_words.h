@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/tti.h"
+#include "support.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -15,7 +16,9 @@ using namespace llvm;
 inline RvttiWord absent() { return {RvttiAbsent, 0, nullptr}; }
 template <typename T> RvttiWord number(T value) { return {RvttiNumber, int64_t(value), nullptr}; }
 inline RvttiWord name(StringRef text) { return {RvttiName, int64_t(text.size()), text.data()}; }
-inline RvttiWord type(Type *type) { return type ? RvttiWord{RvttiType, 0, wrap(type)} : absent(); }
+inline RvttiWord type(Type *type) {
+  return type ? RvttiWord{RvttiType, 0, llvm::wrap(type)} : absent();
+}
 inline RvttiWord firstType(ArrayRef<Type *> all) { return all.empty() ? absent() : type(all[0]); }
 
 inline RvttiWord list(ArrayRef<int> items) {
@@ -94,9 +97,7 @@ inline RvttiAnswer encode(ElementCount count) { return encode(count.getKnownMinV
 inline RvttiAnswer encode(BranchProbability chance) { return encode((chance.scale(200) + 1) / 2); }
 inline RvttiAnswer encode(const APInt &mask) { return encode(mask.getLimitedValue(INT64_MAX)); }
 inline RvttiAnswer encode(std::optional<unsigned> value) { return {!!value, value.value_or(0)}; }
-inline RvttiAnswer encode(InstructionCost cost) {
-  return {cost.isValid(), cost.isValid() ? cost.getValue() : 0};
-}
+inline RvttiAnswer encode(InstructionCost cost) { return {cost.isValid(), valueOr(cost, 0)}; }
 
 // Each keeps what an answer cannot say, such as a width or being scalable, from `like`.
 template <typename T> T decode(RvttiAnswer answer, T) { return T(answer.number); }

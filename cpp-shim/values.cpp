@@ -4,11 +4,21 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/KnownBits.h>
 
 using namespace llvm;
+
+#if !RVTTI_SINCE(22)
+// The size in a lifetime marker that covers the whole of a local object.
+static int64_t markedSize(Value *object) {
+  auto *local = cast<AllocaInst>(object);
+  std::optional<TypeSize> size = local->getAllocationSize(local->getDataLayout());
+  return size && size->isFixed() ? int64_t(size->getFixedValue()) : -1;
+}
+#endif
 
 bool rvtti_gep_terms(LLVMModuleRef module, LLVMValueRef value, int64_t *constant,
                      RvttiGepTerm *terms, size_t *count) {
@@ -17,7 +27,11 @@ bool rvtti_gep_terms(LLVMModuleRef module, LLVMValueRef value, int64_t *constant
     return false;
   const DataLayout &layout = unwrap(module)->getDataLayout();
   unsigned bits = layout.getIndexTypeSizeInBits(gep->getType());
+#if RVTTI_SINCE(21)
   SmallMapVector<Value *, APInt, 4> variable;
+#else
+  MapVector<Value *, APInt> variable;
+#endif
   APInt offset(bits, 0);
   if (bits > 64 || !gep->collectOffset(layout, bits, variable, offset))
     return false;
@@ -68,8 +82,28 @@ uint64_t rvtti_float_bits(LLVMValueRef value) {
 
 LLVMValueRef rvtti_build_intrinsic(LLVMBuilderRef builder, RvttiText name, LLVMTypeRef result,
                                    LLVMValueRef *arguments, size_t count) {
-  Intrinsic::ID id = Intrinsic::lookupIntrinsicID(rvtti::unwrap(name));
+  Intrinsic::ID id = rvtti::intrinsicNamed(name);
   if (id == Intrinsic::not_intrinsic)
     return nullptr;
-  return wrap(unwrap(builder)->CreateIntrinsic(unwrap(result), id, {unwrap(arguments), count}));
+  SmallVector<Value *> operands(ArrayRef(unwrap(arguments), count));
+#if !RVTTI_SINCE(22)
+  if (id == Intrinsic::lifetime_start || id == Intrinsic::lifetime_end)
+    operands.insert(operands.begin(), unwrap(builder)->getInt64(markedSize(operands[0])));
+  if (id == Intrinsic::masked_store)
+    operands.insert(operands.end() - 1, unwrap(builder)->getInt32(1)); // The alignment.
+#endif
+  return wrap(unwrap(builder)->CreateIntrinsic(unwrap(result), id, operands));
+}
+
+LLVMValueRef rvtti_lifetime_object(LLVMValueRef instruction) {
+  auto *call = dyn_cast<IntrinsicInst>(unwrap(instruction));
+  if (!call || !call->isLifetimeStartOrEnd())
+    return nullptr;
+#if RVTTI_SINCE(22)
+  return wrap(call->getArgOperand(0));
+#else
+  auto *object = dyn_cast<AllocaInst>(call->getArgOperand(1));
+  int64_t size = cast<ConstantInt>(call->getArgOperand(0))->getSExtValue();
+  return object && (size == -1 || size == markedSize(object)) ? wrap(object) : nullptr;
+#endif
 }

@@ -48,7 +48,9 @@ typedef struct {
   const char *name;
   const char *version;
   const void *register_callbacks;
+#if RVTTI_SINCE(22)
   const void *pre_codegen;
+#endif
 } RvttiPluginInfo;
 
 // Ends the host with an error message. Safe in a host of any version.

@@ -29,3 +29,6 @@ RVTTI_API uint64_t rvtti_float_bits(LLVMValueRef);
 // Calls an intrinsic, whose overloads follow from the types. Null if there is no such intrinsic.
 RVTTI_API LLVMValueRef rvtti_build_intrinsic(LLVMBuilderRef, RvttiText name, LLVMTypeRef result,
                                              LLVMValueRef *arguments, size_t count);
+
+// The object whose life a call starts or ends; null if there is none, or it is only a part of one.
+RVTTI_API LLVMValueRef rvtti_lifetime_object(LLVMValueRef instruction);

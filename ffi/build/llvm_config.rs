@@ -3,7 +3,7 @@
 use std::{env, process::Command};
 
 /// The LLVM major versions that the shim is written against, the preferred one first.
-const MAJORS: [u32; 1] = [22];
+const MAJORS: [u32; 3] = [22, 21, 19];
 
 /// Runs `$LLVM_CONFIG`, or else the first one that is installed, with one flag.
 pub fn query(flag: &str) -> String {

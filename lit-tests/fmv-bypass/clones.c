@@ -2,7 +2,8 @@
 // RUN: %clang -O3 -S -emit-llvm %s -o - | FileCheck %s
 // RUN: %clang -O3 -S -emit-llvm %s -o - -DLINKAGE=static | FileCheck %s
 // RUN: %clang -O3 -S -emit-llvm %s -o - -fPIC | FileCheck %s
-// RUN: %clang -O3 -S -emit-llvm %s -o - --target=riscv64-linux-gnu | FileCheck %s
+// RUN: %if riscv-versions %{ %clang -O3 -S -emit-llvm %s -o - --target=riscv64-linux-gnu \
+// RUN:   | FileCheck %s %}
 // RUN: %clang -O3 -S -emit-llvm %s -o - --target=aarch64-linux-gnu -rtlib=compiler-rt \
 // RUN:   | FileCheck %s
 // CHECK-NOT: call {{.*}} @step

@@ -1,6 +1,6 @@
 // RUN: %clang -O3 --target=aarch64-linux-gnu -S %s -o - | FileCheck %s --check-prefix=ARM
-// RUN: %clang -O3 --target=riscv64-linux-gnu -march=rva23u64 -S %s -o - \
-// RUN:   | FileCheck %s --check-prefix=RVV
+// RUN: %if rvv-length-loops %{ %clang -O3 --target=riscv64-linux-gnu -march=rva23u64 -S %s -o - \
+// RUN:   | FileCheck %s --check-prefix=RVV %}
 typedef float __attribute__((vector_size(16))) quad;
 #define ROW(p) (*(quad *)((char *)p + low) + *(quad *)((char *)p + high) + p[0] + p[1])
 

@@ -13,8 +13,8 @@ __m256i spread_mask(__m256i a, __m256i b) {
 // CHECK-LABEL: planes:
 // CHECK-COUNT-2: vpshufb
 // CHECK-NEXT: vpunpck{{[lh]}}qdq
-// CHECK-NEXT: vpunpck{{[lh]}}qdq
-// CHECK-NEXT: vmov
+// CHECK-NEXT: {{vmov|vpunpck.qdq}}
+// CHECK-NEXT: {{vmov|vpunpck.qdq}}
 // CHECK-NEXT: vmov
 void planes(__m256i *even, __m256i *odd, __m256i a, __m256i b) {
   __m128i order = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);

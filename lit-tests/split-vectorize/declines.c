@@ -14,7 +14,7 @@
 // RUN: %{cc} -O2 -fsanitize=memory 2>&1 | count 0
 // RUN: %{cc} -O2 -fsanitize=thread 2>&1 | count 0
 // RUN: %{cc} -O2 -mllvm -rvtti-passes=-split-vectorize 2>&1 | count 0
-// RUN: %{cc} -O2 -mllvm -opt-disable=rvtti-split-vectorize 2>&1 | count 0
+// RUN: %if llvm-22 %{ %{cc} -O2 -mllvm -opt-disable=rvtti-split-vectorize 2>&1 | count 0 %}
 // RUN: %{cc} -O2 -mllvm -opt-bisect-limit=0 2>&1 | FileCheck %s --check-prefix=BISECT \
 // RUN:   --implicit-check-not=remark
 // BISECT: NOT running pass ({{[0-9]+}}) rvtti-split-vectorize on block

@@ -51,7 +51,7 @@ IDIOM(saturated_difference, int16_t, int16_t, clamp(a[i] - b[i], -32768, 32767))
 
 // CHECK-LABEL: {{^}}clip:
 // X86: vpackuswb
-// ARM: {{sqxtun|sqshrun}}
+// ARM: {{sqxtun|sqshrun|smin.v}}
 IDIOM(clip, uint8_t, int16_t, clamp((a[i] >> 3) + (b[i] >> 4), 0, 255))
 
 // CHECK-LABEL: {{^}}clip_by_bits:

@@ -50,9 +50,9 @@ define <2 x ptr> @builds_pointers(ptr %to, ptr %from) {
 ; CHECK-NEXT: store i32 1
 define void @revives_an_object(ptr noalias %to, ptr noalias %from) {
   %local = alloca i32
-  call void @llvm.lifetime.end(ptr %local)
+  call void @llvm.lifetime.end.p0(i64 4, ptr %local)
   call void @average16(ptr %to, ptr %from)
-  call void @llvm.lifetime.start(ptr %local)
+  call void @llvm.lifetime.start.p0(i64 4, ptr %local)
   store i32 1, ptr %local
   call void @use(ptr %local)
   ret void

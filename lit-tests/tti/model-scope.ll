@@ -1,6 +1,5 @@
 ; Only the vectorizers get the costs of the model. IndVars, which has a fixed budget for an exit
 ; value, still sees a division at the price that stock gives it.
-; REQUIRES: llvm-22
 ; DEFINE: %{indvars} = %opt -mtriple=x86_64 -mcpu=znver5 -passes='slp-vectorizer,loop(indvars)' -S %s
 ; RUN: env RVTTI_PROFILE=model RVTTI_TRACE=%t.toml %{indvars} > %t.ours
 ; RUN: env RVTTI_PROFILE=stock %{indvars} | diff - %t.ours

@@ -1,5 +1,4 @@
 ; The model prices what the back end emits, by measurement or by the tune CPU's scheduling model.
-; REQUIRES: llvm-22
 ; DEFINE: %{costs} = %opt -passes='print<cost-model>' -disable-output %s
 ; DEFINE: %{x86} = %{costs} -mtriple=x86_64
 ; RUN: env RVTTI_PROFILE=model %{x86} -mcpu=skylake 2>&1 | FileCheck %s -DADD=1 -DSHIFT=2 -DCROSS=4 -DDIVIDE=20

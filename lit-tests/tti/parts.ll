@@ -1,5 +1,4 @@
 ; A change to one hook shows through the hooks that are built on it, for its cost kind only.
-; REQUIRES: llvm-22
 ; DEFINE: %{costs} = %opt -mtriple=x86_64 -mcpu=x86-64-v3 -passes='print<cost-model>' -disable-output %s
 ; RUN: echo 'getArithmeticInstrCost = {op = "xor", value = 25}' > %t.toml
 ; RUN: env RVTTI_PROFILE=%t.toml %{costs} 2>&1 | FileCheck %s

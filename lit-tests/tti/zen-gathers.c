@@ -1,5 +1,4 @@
 // Zen runs gathers from microcode, so the vectorizers form none there. Other CPUs keep theirs.
-// REQUIRES: llvm-22
 // DEFINE: %{cc} = %clang --target=x86_64-linux -O3 -S %s -o -
 // RUN: %{cc} -march=znver4 | FileCheck %s --check-prefix=NONE
 // RUN: %{cc} -march=znver5 | FileCheck %s --check-prefix=NONE

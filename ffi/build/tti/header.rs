@@ -12,11 +12,12 @@ pub struct Parameter {
     pub default: String,
 }
 
-/// A virtual method of `TargetTransformInfoImplBase`.
+/// A virtual method of `TargetTransformInfoImplBase`, or in LLVM 19 of `Concept`.
 pub struct Method {
     pub result: String,
     pub name: String,
     pub parameters: Vec<Parameter>,
+    pub is_const: bool,
 }
 
 /// The headers' text, without comments and on one line.
@@ -34,21 +35,21 @@ impl Headers {
             let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
             code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
         };
-        let interface =
-            ["Analysis/TargetTransformInfo.h", "Analysis/IVDescriptors.h", "ADT/Uniformity.h"];
-        Self {
-            implementation: read("Analysis/TargetTransformInfoImpl.h"),
-            interface: interface.map(read).concat(),
-        }
+        let public = read("Analysis/TargetTransformInfo.h");
+        let implementation =
+            concept(&public).unwrap_or_else(|| read("Analysis/TargetTransformInfoImpl.h"));
+        let interface = public + &read("Analysis/IVDescriptors.h") + &read("ADT/Uniformity.h");
+        Self { implementation, interface }
     }
 
     /// Every virtual method but the destructor, in the header's order.
     pub fn methods(&self) -> Vec<Method> {
-        let declaration = Regex::new(r"^([^(~]*?) ?(\w+)\((.*?)\) const \{").expect("it is valid");
+        let declaration =
+            Regex::new(r"^([^(~]*?) ?(\w+)\((.*?)\)( const)? (\{|= 0;)").expect("it is valid");
         let declarations = self.implementation.split(" virtual ").skip(1);
         let declarations = declarations.filter(|text| !text.starts_with('~'));
         let method = |text| {
-            let found = declaration.captures(text).expect("every hook is const and has a body");
+            let found = declaration.captures(text).expect("every hook is pure or has a body");
             let (result, name) = (found[1].to_owned(), found[2].to_owned());
             let mut parameters = parameters(&found[3]);
             if parameters.iter().any(|parameter| parameter.name.is_empty()) {
@@ -56,7 +57,7 @@ impl Headers {
                     parameter.name = public.name;
                 }
             }
-            Method { result, name, parameters }
+            Method { result, name, parameters, is_const: found.get(4).is_some() }
         };
         declarations.map(method).collect()
     }
@@ -84,6 +85,17 @@ impl Headers {
         };
         Some(items.enumerate().map(enumerator).collect())
     }
+}
+
+/// The class that holds the hooks in LLVM 19, with the types of the class around it qualified.
+fn concept(header: &str) -> Option<String> {
+    let (outer, rest) = header.split_once("class TargetTransformInfo::Concept {")?;
+    let (_, outer) = outer.split_once("class TargetTransformInfo {")?;
+    let nested = Regex::new(r"(?:enum|enum class|struct) (\w+) [:{]").expect("it is valid");
+    let names: Vec<_> = nested.captures_iter(outer).map(|found| found[1].to_owned()).collect();
+    let bare = Regex::new(&format!(r"([ (])({})\b", names.join("|"))).expect("it is valid");
+    let body = rest.split_once("template <")?.0.replace("TargetTransformInfo::", "TTI::");
+    Some(bare.replace_all(&body, "${1}TTI::$2").into_owned())
 }
 
 fn parameters(list: &str) -> Vec<Parameter> {

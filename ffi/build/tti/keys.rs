@@ -67,6 +67,14 @@ pub fn keys(headers: &Headers, method: &Method) -> Vec<Key> {
         keys.retain(|key| key.name != "type");
         keys.iter_mut().for_each(|key| key.name = key.name.replace("val-type", "type"));
     }
+    // LLVM 19 gives one type for a shuffle's result and its sources.
+    if method.name == "getShuffleCost" && keys.iter().all(|key| key.name != "src-type") {
+        keys.push(Key {
+            name: "src-type".into(),
+            kind: "Type".into(),
+            expression: "type(a1)".into(),
+        });
+    }
     keys
 }
 
@@ -85,7 +93,7 @@ fn keys_of(headers: &Headers, parameter: &Parameter, index: usize, has_type: boo
     match ty {
         "Type" | "VectorType" if has_type => vec![key(&type_key(&name), "Type", "type(@)")],
         "Type" | "VectorType" => vec![key("type", "Type", "type(@)")],
-        "unsigned" if name.contains("opcode") => vec![key("op", "Operation", "opcode(@)")],
+        "unsigned" if name.contains("opc") => vec![key("op", "Operation", "opcode(@)")],
         "std::optional<unsigned>" if name == "bin-op" => vec![key("op", "Operation", "opcode(@)")],
         "Intrinsic::ID" => vec![key("op", "Operation", "intrinsic(@)")],
         // A pointer to a number is an output.

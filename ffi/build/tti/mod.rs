@@ -10,9 +10,12 @@ use heck::ToUpperCamelCase;
 use keys::Key;
 use std::{fs, path::Path};
 
-/// Hooks that LLVM lacks and rvtti's passes ask, each with the rest of its row.
-const OWN_HOOKS: [(&str, &str); 1] =
-    [("getMemcpyPadding", r#"result: Kind::Bounded(1, 64), keys: &[("size", Kind::Number)]"#)];
+/// Hooks that Rust names whether or not LLVM has them, each with the rest of its row: those that
+/// only rvtti's passes ask, and those that an older LLVM never asks.
+const OWN_HOOKS: [(&str, &str); 2] = [
+    ("getMemcpyPadding", r#"result: Kind::Bounded(1, 64), keys: &[("size", Kind::Number)]"#),
+    ("getPartialReductionCost", "result: Kind::Cost, keys: &[]"),
+];
 
 /// Writes `tti_hooks.inc`, `tti_parts.inc` and `hooks.rs` into `out`.
 pub fn generate(include: &Path, shim: &Path, out: &Path) {
@@ -59,6 +62,9 @@ pub fn generate(include: &Path, shim: &Path, out: &Path) {
     }
 
     for (name, row) in OWN_HOOKS {
+        if methods.iter().any(|method| method.name == name) {
+            continue;
+        }
         let variant = name.to_upper_camel_case();
         table += &format!(
             "HookInfo {{ hook: Hook::{variant}, name: {name:?}, has_parts: false, {row} }},\n"
@@ -95,21 +101,32 @@ fn call(method: &Method) -> String {
     format!("{}({})", method.name, list.join(", "))
 }
 
+/// Each hook is a const method, so a virtual one that is not const leads to that.
+fn definition(method: &Method, body: &str) -> String {
+    let signature = signature(method);
+    if method.is_const {
+        return format!("{signature} override {{ {body} }}\n");
+    }
+    let (mutable, call) = (signature.trim_end_matches(" const"), call(method));
+    format!(
+        "{signature} {{ {body} }}\n{mutable} override {{ return std::as_const(*this).{call}; }}\n"
+    )
+}
+
 fn forwarder(method: &Method) -> String {
-    format!("{} override {{ return stock.{}; }}\n", signature(method), call(method))
+    definition(method, &format!("return stock.{};", call(method)))
 }
 
 fn asker(method: &Method, hook: usize, words: &str, has_parts: bool) -> String {
-    let (signature, call) = (signature(method), call(method));
+    let call = call(method);
     let inherited = if has_parts {
         format!("inherit(answer, Parts{{*this}}.{call}, Parts{{*plain}}.{call})")
     } else {
         "answer".to_owned()
     };
-    format!(
-        "{signature} override {{
-  auto answer = stock.{call};
-  return wants({hook}) ? ask({hook}, answer, {inherited}, {{{words}}}) : answer;
-}}\n"
-    )
+    let body = format!(
+        "auto answer = stock.{call};
+  return wants({hook}) ? ask({hook}, answer, {inherited}, {{{words}}}) : answer;"
+    );
+    definition(method, &body)
 }

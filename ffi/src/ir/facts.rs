@@ -108,6 +108,11 @@ impl<'ir> Value<'ir> {
         llvm!(shim::rvtti_dereferenceable_bytes(module.0, self.0))
     }
 
+    /// The object whose life this instruction starts or ends, unless it covers only a part of it.
+    pub fn lifetime_object(self) -> Option<Self> {
+        Self::non_null(llvm!(shim::rvtti_lifetime_object(self.0)))
+    }
+
     pub(crate) fn metadata_kind(self, name: &str) -> u32 {
         llvm!(LLVMGetMDKindIDInContext(
             self.ty().context().0,

@@ -48,8 +48,11 @@ impl<'ir> Function<'ir> {
     /// Whether the function has a keyword attribute, such as `optsize`.
     pub fn has_attribute(self, name: &str) -> bool {
         let kind = llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));
-        assert!(kind != 0, "LLVM has no attribute {name}");
-        !llvm!(LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind)).is_null()
+        let is_newer_than_19 = name == "sanitize_type";
+        assert!(kind != 0 || is_newer_than_19, "LLVM has no attribute {name}");
+        kind != 0
+            && !llvm!(LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind))
+                .is_null()
     }
 
     /// The value of a string attribute, such as `target-cpu`.

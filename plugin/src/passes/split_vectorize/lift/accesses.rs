@@ -104,14 +104,16 @@ impl<'ir> Lifter<'_, 'ir> {
                 }
             }
             "llvm.lifetime.start" if self.when.is_none() => {
-                let object = call.operand(0);
+                let object = call.lifetime_object()?;
                 let was_dead = self.out.dead.extract_if(.., |dead| *dead == object).count() > 0;
                 if !self.out.born.contains(&object) {
                     // An object that dies first may or may not have been alive before.
                     (!was_dead).then(|| self.out.born.push(object))?;
                 }
             }
-            "llvm.lifetime.end" if self.when.is_none() => self.out.dead.push(call.operand(0)),
+            "llvm.lifetime.end" if self.when.is_none() => {
+                self.out.dead.push(call.lifetime_object()?)
+            }
             name @ ("llvm.memcpy" | "llvm.memset") if call.operand(3).as_int() == Some(0) => {
                 let length =
                     call.operand(2).as_int().filter(|&length| length <= LONGEST_COPY)? as usize;
