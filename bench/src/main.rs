@@ -2,6 +2,7 @@
 //! outputs and prints their times. `docs/benchmarks.md` is the manual.
 
 mod cache;
+mod chart;
 mod codecs;
 mod command;
 mod cpu;
@@ -16,7 +17,7 @@ mod variant;
 use std::fs;
 use std::num::NonZeroU32;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 
 use measure::Job;
@@ -25,11 +26,14 @@ use toolchain::Toolchain;
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if let Some(file) = &options.chart {
+        let is_placed = file.with_file_name(".").is_dir() && !file.is_dir();
+        ensure!(is_placed, "cannot write {}: name a file in an existing directory", file.display());
+    }
     let toolchain = Toolchain::new(&options)?;
     println!("{toolchain}");
 
-    let mut job_count = 0;
-    let mut mismatches = Vec::new();
+    let mut results = Vec::new();
     for &suite in &options.suites {
         let jobs = match options.rebuild {
             Some(times) => rebuild(times, suite, &options, &toolchain)?,
@@ -42,10 +46,12 @@ fn main() -> Result<()> {
         if !options.check {
             println!("{}", report::table(suite, &outcomes));
         }
-        job_count += jobs.len();
-        mismatches.extend(outcomes.iter().flat_map(measure::Outcome::mismatches));
+        results.push((suite, outcomes));
     }
 
+    let outcomes = results.iter().flat_map(|(_, outcomes)| outcomes);
+    let job_count = outcomes.clone().count();
+    let mismatches: Vec<_> = outcomes.flat_map(measure::Outcome::mismatches).collect();
     ensure!(
         job_count > 0,
         "no job in the chosen suites has `{}` in its name",
@@ -61,6 +67,11 @@ fn main() -> Result<()> {
         bail!("outputs differ\n{}{hint}", mismatches.join("\n"));
     }
     println!("All builds gave identical output ({job_count} checked).");
+    if let Some(file) = &options.chart {
+        let caption = format!("{}; {}", toolchain.clang().version, options.flags);
+        let svg = chart::bars(&caption, &results)?;
+        fs::write(file, svg).with_context(|| format!("cannot write {}", file.display()))?;
+    }
     Ok(())
 }
 

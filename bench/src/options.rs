@@ -63,8 +63,12 @@ pub struct Options {
     #[arg(long, value_name = "TIMES")]
     pub rebuild: Option<NonZeroU32>,
 
+    /// Also write the speed-ups as an SVG bar chart
+    #[arg(long, value_name = "FILE")]
+    pub chart: Option<PathBuf>,
+
     /// Only compare outputs
-    #[arg(long, conflicts_with = "rounds")]
+    #[arg(long, conflicts_with_all = ["rounds", "chart"])]
     pub check: bool,
 }
 

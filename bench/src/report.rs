@@ -38,7 +38,8 @@ fn time(job: &Outcome, variant: Variant) -> Option<f64> {
     job.nanoseconds.get(&variant).copied()
 }
 
-fn over_stock(job: &Outcome, variant: Variant) -> Option<f64> {
+/// How many times as fast as stock's a build is.
+pub fn over_stock(job: &Outcome, variant: Variant) -> Option<f64> {
     Some(time(job, Stock)? / time(job, variant)?)
 }
 
@@ -57,7 +58,8 @@ fn growth(job: &Outcome, figure: fn(&Compile) -> f64) -> Option<f64> {
     Some(figure(job.compiles.get(&Plugin)?) / figure(job.compiles.get(&Stock)?))
 }
 
-fn geometric_mean(values: &[f64]) -> f64 {
+/// The mean for ratios.
+pub fn geometric_mean(values: &[f64]) -> f64 {
     (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }
 
@@ -113,10 +115,10 @@ pub fn table(suite: Suite, jobs: &[Outcome]) -> String {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
 
-    fn job(name: &str, times: &[(Variant, f64)]) -> Outcome {
+    pub fn job(name: &str, times: &[(Variant, f64)]) -> Outcome {
         Outcome {
             name: name.into(),
             nanoseconds: times.iter().copied().collect(),

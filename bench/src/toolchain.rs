@@ -38,7 +38,8 @@ pub struct Compiler {
     pub program: String,
     /// The flags, which follow any others.
     pub flags: Vec<String>,
-    version: String,
+    /// The first line of `--version`.
+    pub version: String,
     /// Covers [`timed_compile`].
     script: Key,
     plugin: Option<Key>,
