@@ -177,6 +177,8 @@ pub struct Program {
     pub origins: Vec<Val>,
     /// The values that later code uses.
     pub outputs: Vec<Val>,
+    /// The loads that give any fixed value for a byte that is poison.
+    pub frozen: Vec<Val>,
 }
 
 impl Program {

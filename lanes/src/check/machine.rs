@@ -106,11 +106,11 @@ impl Machine {
                             self.initial.entry(address(at)?).or_insert(byte);
                         }
                     }
+                    let is_frozen = program.frozen.contains(&Val::at(values.len()));
                     let byte = |at: u64| {
-                        self.written
-                            .get(&at)
-                            .copied()
-                            .unwrap_or_else(|| self.initial.get(&at).copied())
+                        let initial = || self.initial.get(&at).copied();
+                        let noise = || is_frozen.then(|| fastrand::Rng::with_seed(at).u8(..));
+                        self.written.get(&at).copied().unwrap_or_else(initial).or_else(noise)
                     };
                     let bytes = (0..inst.ty.bytes()).map(|at| address(at).map(byte));
                     self.lanes_of(&bytes.collect::<Result<SmallVec<[_; 8]>, _>>()?, elem)

@@ -5,8 +5,8 @@
 //! passes, both must write the same bytes and give the same results. This finds a wrong rule or
 //! order with high likelihood, but proves nothing about the inputs that it did not try.
 
-mod evaluate;
-mod machine;
+pub mod evaluate;
+pub mod machine;
 
 use crate::{Across, Elem, LaneOp, Op, Plan, Program, Range, Val};
 use fastrand::Rng;
@@ -25,6 +25,8 @@ pub struct Reference<'a> {
     pub inputs: Vec<(Elem, Range)>,
     /// Values that must be true whenever the guard is.
     pub assumptions: &'a [Val],
+    /// Values that the source promises to compute without overflow, as parts of addresses.
+    pub indices: &'a [Val],
     /// Inputs and loads that should give values in a narrow range, or the guard would never pass.
     pub narrowed: &'a [(Val, Range)],
     /// Inputs that point to memory which nothing reads afterwards.
@@ -35,10 +37,11 @@ pub struct Reference<'a> {
 }
 
 impl Reference<'_> {
-    fn narrow(&self, val: Val, range: Range) -> Range {
+    /// The range to draw a value from. That of `stray` is not narrowed, so that it loses the bet.
+    fn narrow(&self, val: Val, range: Range, stray: Option<Val>) -> Range {
         self.narrowed
             .iter()
-            .find(|narrow| narrow.0 == val)
+            .find(|narrow| narrow.0 == val && stray != Some(val))
             .map_or(range, |narrow| narrow.1.intersect(range))
     }
 }
@@ -54,8 +57,9 @@ enum Role {
     Index,
 }
 
-fn roles(program: &Program) -> Vec<Role> {
+fn roles(Reference { program, indices, .. }: &Reference) -> Vec<Role> {
     let mut roles = vec![Role::Data; program.insts.len()];
+    indices.iter().for_each(|index| roles[index.index()] = Role::Index);
     for (index, inst) in program.insts.iter().enumerate().rev() {
         for (position, arg) in inst.args.iter().enumerate() {
             let role = match (&inst.op, position) {
@@ -78,6 +82,8 @@ struct Dice {
     objects: u64,
     /// Strides are often equal.
     stride: i128,
+    /// The one value that is not kept small.
+    stray: Option<Val>,
 }
 
 impl Dice {
@@ -117,12 +123,15 @@ impl Dice {
 
 /// Whether `plan` does what `reference` does.
 pub fn agrees(reference: &Reference, plan: &Plan) -> bool {
-    let roles = roles(reference.program);
+    let roles = roles(reference);
     let mut runs = 0;
     for attempt in 0..ATTEMPTS {
         let mut rng = Rng::with_seed(attempt as u64);
         let stride = if attempt % 3 == 2 { rng.i128(-40..80) } else { rng.i128(64..512) };
-        match compare(reference, plan, &roles, &mut Dice { rng, attempt, objects: 0, stride }) {
+        let stray =
+            rng.choice(reference.narrowed).filter(|_| attempt % 4 == 0).map(|narrow| narrow.0);
+        let dice = &mut Dice { rng, attempt, objects: 0, stride, stray };
+        match compare(reference, plan, &roles, dice) {
             Some(false) => return false,
             Some(true) => runs += 1,
             None => {}
@@ -143,7 +152,7 @@ fn draw_inputs(reference: &Reference, roles: &[Role], dice: &mut Dice) -> Vec<La
         .iter()
         .zip(inputs)
         .map(|(&(elem, range), val)| {
-            dice.draw(elem, roles[val.index()], reference.narrow(val, range))
+            dice.draw(elem, roles[val.index()], reference.narrow(val, range, dice.stray))
         })
         .collect();
     let pointers = (0..bits.len()).filter(|&index| {
@@ -154,8 +163,10 @@ fn draw_inputs(reference: &Reference, roles: &[Role], dice: &mut Dice) -> Vec<La
     let pair = itertools::Itertools::tuple_combinations(pointers.into_iter())
         .find(|&(a, b)| (reference.may_overlap)(a, b));
     if let Some((a, b)) = pair.filter(|_| dice.overlaps()) {
-        bits[a] =
-            bits[b].wrapping_add_signed(if dice.rng.bool() { 0 } else { dice.rng.i64(-64..64) });
+        // Just ahead, just behind, and then in place.
+        let distance = 1 + (dice.rng.i64(0..64) >> dice.rng.u32(..8));
+        bits[a.min(b)] =
+            bits[a.max(b)].wrapping_add_signed([1, -1, 0][dice.attempt / 3 % 3] * distance);
     }
     bits.into_iter().map(|bits| Lanes::from_elem(Some(bits), 1)).collect()
 }
@@ -204,7 +215,7 @@ fn compare(reference: &Reference, plan: &Plan, roles: &[Role], dice: &mut Dice) 
         dice.draw(
             elem,
             roles[load.index()],
-            reference.narrow(load, Range::of_type(elem.bits(), elem != Elem::I8)),
+            reference.narrow(load, Range::of_type(elem.bits(), elem != Elem::I8), dice.stray),
         )
     };
     let expected = scalar.run(reference.program, &inputs, Some(&mut fill)).ok()?;
@@ -217,7 +228,7 @@ fn compare(reference: &Reference, plan: &Plan, roles: &[Role], dice: &mut Dice) 
     // A guard's last input is the number of further runs of a loop.
     inputs.push(Lanes::from_elem(Some(0), 1));
     if let Some(guard) = &plan.guard {
-        for test in [&guard.premise, &guard.apart].into_iter().flatten() {
+        for test in guard.tests() {
             let Ok(values) = vector.run(&test.program, &inputs, None) else { return Some(false) };
             let is_true =
                 |output: usize| values[test.program.outputs[output].index()][0] == Some(1);

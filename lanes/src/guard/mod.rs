@@ -24,13 +24,22 @@ const SMALL_INDEX: i128 = 1 << 16;
 /// The most comparisons that a guard makes.
 const MOST_TESTS: usize = 48;
 
-/// When vector code may run: if both tests pass, where they are given.
+/// When vector code may run: if all tests pass, where they are given.
 #[derive(Clone, Debug)]
 pub struct Guard {
     /// What the code assumes of its inputs.
     pub premise: Option<Test>,
+    /// That inputs and loads are small. What it reads is only known to be there given the premise.
+    pub bet: Option<Test>,
     /// That accesses do not overlap in a way that matters.
     pub apart: Option<Test>,
+}
+
+impl Guard {
+    /// The tests, in order. None may run unless those before it have passed.
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        [&self.premise, &self.bet, &self.apart].into_iter().flatten()
+    }
 }
 
 /// How a loop's inputs change from one run of the vector code to the next.

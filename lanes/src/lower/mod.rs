@@ -8,6 +8,7 @@ mod fetch;
 mod gather;
 mod loads;
 mod operations;
+mod poison;
 mod reduce;
 mod schedule;
 mod stores;

@@ -75,7 +75,12 @@ impl Region {
             }
             ICmp(test) => self.compare(test, args),
             Select => self.graph.choose(low[0], low[1], low[2], bits),
-            SExt if hints.is_index && self.is_exact(args[0]) => low[0],
+            SExt if hints.is_index && self.is_exact(args[0]) => {
+                if !self.graph.range(low[0]).fits(from.bits(), true) {
+                    self.indices.push(args[0]);
+                }
+                low[0]
+            }
             SExt | ZExt => self.read(args[0], signed),
             PtrToInt if bits > from.bits() => self.read(args[0], false),
             Trunc | PtrToInt => low[0],

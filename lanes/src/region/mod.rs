@@ -41,6 +41,8 @@ pub struct Region {
     pub(crate) inputs: Vec<(Val, Range)>,
     /// Conditions that the code relies on.
     pub(crate) assumptions: Vec<Val>,
+    /// Values that are widened into addresses, on the promise that they do not overflow.
+    pub(crate) indices: Vec<Val>,
     /// See `Body::outputs`.
     pub(crate) outputs: Vec<(Vec<Node>, Elem)>,
     /// For each value, the instruction of the source that made it.
@@ -61,6 +63,7 @@ impl Region {
             memory: Memory::new(big_endian),
             inputs: Vec::new(),
             assumptions: Vec::new(),
+            indices: Vec::new(),
             outputs: Vec::new(),
             sites: Vec::new(),
             nodes: Vec::new(),

@@ -5,7 +5,7 @@ mod bets;
 mod loops;
 
 use crate::check::{self, Reference};
-use crate::graph::{Graph, Kind, Node};
+use crate::graph::{Fold, Graph, Kind, Node};
 use crate::guard::{Formula, Guard, Guarding, Repetition, Test, formula_of, premises};
 use crate::lower::{self, Lowered};
 use crate::simplify::{Body, Sharing, simplify};
@@ -145,6 +145,7 @@ impl Plan {
             program: &region.scalar,
             inputs: region.inputs.iter().map(|&(val, range)| (region.elem(val), range)).collect(),
             assumptions: &region.assumptions,
+            indices: &region.indices,
             narrowed: &self.narrowed,
             discarded: region.memory.discarded.iter().filter_map(|&base| input_of(base)).collect(),
             may_overlap: &|a, b| {
@@ -224,7 +225,7 @@ impl<'a> Search<'a> {
             let slots = slots + if self.setting.repeats.is_some() { 0.0 } else { guard_slots };
             if slots < limit {
                 best = Ok(Plan {
-                    program: lowered.program,
+                    program: lowered.finish(&self.region.memory),
                     guard,
                     accumulators,
                     slots,
@@ -244,14 +245,17 @@ impl<'a> Search<'a> {
         stakes: &[Stake],
     ) -> Option<(Option<Guard>, f32)> {
         let assumed = self.region.assumptions.iter().map(|&val| self.region.node(val));
-        let assumed = assumed.chain(stakes.iter().map(|stake| stake.test(graph))).collect_vec();
-        let premise = premises::combine(graph, &assumed);
+        let premise = premises::combine(graph, &assumed.collect_vec());
+        let won = stakes.iter().map(|stake| stake.test(graph)).collect_vec();
+        let bet = premises::combine(graph, &won);
+        let both = graph.fold(Fold::And, &[premise, bet]);
         let mut guarding =
             Guarding { graph, memory: &self.region.memory, repetition: self.repetition.as_ref() };
         let [rising, general] =
-            guarding.conditions(&lowered.touches, self.setting.may_alias, premise)?;
+            guarding.conditions(&lowered.touches, self.setting.may_alias, both)?;
         let (premise, premise_slots) =
-            self.lower_test(graph, &formula_of(graph, premise), !stakes.is_empty())?;
+            self.lower_test(graph, &formula_of(graph, premise), false)?;
+        let (bet, bet_slots) = self.lower_test(graph, &formula_of(graph, bet), true)?;
         let mut apart = self.lower_test(graph, &general, false)?;
         if rising != general && rising != Formula::FALSE {
             let both = self.lower_test(graph, &Formula::any([rising, general]), false)?;
@@ -259,9 +263,9 @@ impl<'a> Search<'a> {
                 apart = both;
             }
         }
-        let is_needed = premise.is_some() || apart.0.is_some();
-        let slots = GUARD_WEIGHT * (premise_slots + apart.1);
-        Some((is_needed.then_some(Guard { premise, apart: apart.0 }), slots))
+        let slots = GUARD_WEIGHT * (premise_slots + bet_slots + apart.1);
+        let guard = Some(Guard { premise, bet, apart: apart.0 });
+        Some((guard.filter(|guard| guard.tests().next().is_some()), slots))
     }
 
     /// The test for a formula, unless it always holds, and the price of its likeliest way.
@@ -277,7 +281,8 @@ impl<'a> Search<'a> {
         let conditions = formula.conditions(false).into_iter().unique().collect_vec();
         let outputs = conditions.iter().map(|&condition| (vec![condition], Elem::I1)).collect();
         let body = Body { stores: Vec::new(), outputs, ..Body::of(self.region) };
-        let Lowered { program, costs, .. } = attempts::lower_once(self, graph, &body, has_vectors)?;
+        let lowered = attempts::lower_once(self, graph, &body, has_vectors)?;
+        let (costs, program) = (lowered.costs.clone(), lowered.finish(&self.region.memory));
         let formula = formula
             .map(&|node| conditions.iter().position(|&known| known == node).expect("it is listed"));
         let likeliest = formula.conditions(true).into_iter().map(|output| program.outputs[output]);

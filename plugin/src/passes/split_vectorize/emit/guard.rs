@@ -25,7 +25,7 @@ impl<'ir> Emitter<'_, 'ir> {
         [pass, fail]: Exits<'ir>,
     ) -> Block<'ir> {
         let last = fail.insert_before();
-        for test in [&guard.premise, &guard.apart].into_iter().flatten() {
+        for test in guard.tests() {
             let (next, program) = (last.insert_before(), &test.program);
             let chain = Chain { emitter: self, program, input, last };
             chain.end(block, &test.formula, [next, last], &mut vec![None; program.insts.len()]);

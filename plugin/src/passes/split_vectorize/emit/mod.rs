@@ -74,6 +74,9 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             let first = inst.args.first().map_or(inst.ty, |&first| program[first].ty);
             values[val.index()] = Some(match inst.op {
                 Op::Input(index) => self.input(input(index), index, inst.ty),
+                _ if program.frozen.contains(&val) => {
+                    self.builder.freeze(self.instruction(inst, first, &args.collect_vec()))
+                }
                 _ => self.instruction(inst, first, &args.collect_vec()),
             });
         }
