@@ -63,7 +63,7 @@ impl<'a> Rig<'a> {
         let common = format!("{} {level} -fno-pic -c case.c", target.clang_flags());
         trial.must(tools.clang(&format!("{common} {REFERENCE_FLAGS} -o reference.o")))?;
         let subject = tools.subject_clang(compiler, &format!("{common} -o subject.o"));
-        if let Some(fault) = trial.compile(subject, tally)? {
+        if let Some(fault) = trial.compile(subject, tally)?.or(tools.unwanted_remark(&trial)?) {
             return Ok(trial.found(Some(fault)));
         }
         trial.must(tools.command("ld.lld", "runtime.o reference.o subject.o -o case"))?;

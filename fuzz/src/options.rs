@@ -87,6 +87,10 @@ pub struct Options {
     #[arg(long, global = true, default_value = "3")]
     pub max_failures: NonZeroUsize,
 
+    /// Take a kernel that gets the remark of this name for a failure, and reduce it
+    #[arg(long, global = true, value_name = "REMARK")]
+    pub fail_on: Option<String>,
+
     /// How many simpler kernels to try for each failure
     #[arg(long, global = true, value_name = "STEPS", default_value_t = 300)]
     pub reduce: usize,

@@ -56,6 +56,7 @@ pub struct Tools {
     llvm: PathBuf,
     plugin: PathBuf,
     plugin_flags: Vec<String>,
+    fail_on: Option<String>,
 }
 
 /// The arguments in a text that has no quotes.
@@ -71,6 +72,7 @@ impl Tools {
             llvm: absolute(&options.llvm)?,
             plugin: absolute(options.plugin.as_ref().unwrap_or(&beside))?,
             plugin_flags: words(&options.plugin_flags),
+            fail_on: options.fail_on.clone(),
         })
     }
 
@@ -110,6 +112,15 @@ impl Tools {
         let command = self.command("opt", &format!("-verify-each -disable-output {arguments}"));
         let record = format!("-pass-remarks-output={RECORD} -pass-remarks-filter=rvtti");
         self.with_plugin(compiler, command, "-load-pass-plugin", &record)
+    }
+
+    /// The fault that it is if the trial's last compile gave the remark that `--fail-on` names.
+    pub fn unwanted_remark(&self, trial: &Trial) -> Result<Option<Fault>> {
+        let record = fs::read(trial.path(RECORD))?;
+        let is_given = |name: &&String| {
+            String::from_utf8_lossy(&record).split_whitespace().any(|word| word == *name)
+        };
+        Ok(self.fail_on.iter().find(is_given).map(|name| Fault::Compile(format!("remark {name}"))))
     }
 
     fn with_plugin(

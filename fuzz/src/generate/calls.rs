@@ -15,7 +15,8 @@ const WIDTHS: &[i64] =
 const LONG_WIDTHS: &[i64] = &[63, 96, 127, 128, 129, 255, 257, 300, 515, 1100, 4099];
 const SMALL_VALUES: &[i64] =
     &[0, 0, 1, 1, 2, 3, 5, 7, 16, 31, 64, 100, 127, 128, 255, -1, -3, -128];
-const LARGE_VALUES: &[i64] = &[0, 1, 9, -7, 255, 256, 1000, 32767, -32768, 65535, 0x7fff_ffff];
+const LARGE_VALUES: &[i64] =
+    &[0, 1, 9, -7, 15, 16, 127, -129, 255, 256, 1000, 32767, -32768, 65535, 0x7fff_ffff];
 
 /// The initializer of a `struct call`.
 pub fn call(seed: u64, shape: Shape, buffers: &[Buffer; 3], may_overlap: bool) -> String {
@@ -49,7 +50,9 @@ pub fn call(seed: u64, shape: Shape, buffers: &[Buffer; 3], may_overlap: bool) -
             };
             offset = distance(choices, width, pitch) * ty.size() * members as i64;
         }
-        let bits = choices.weighted(&[(7, bits), (1, ty.bits), (1, 2), (1, 7)]);
+        // Just enough bits to win or to lose a bet on small values.
+        let near_bet = ty.bits.min(8 + choices.below(10) as u32);
+        let bits = choices.weighted(&[(6, bits), (1, ty.bits), (1, 2), (1, 7), (3, near_bet)]);
         let kind = format!("{:?}", ty.kind).to_uppercase();
         let fill = shared_fill.unwrap_or_else(|| fill(choices));
         format!(

@@ -5,6 +5,7 @@
 //! kernels can use signed arithmetic right up to its limits.
 
 mod calls;
+mod codec;
 mod expression;
 mod idioms;
 mod memory;
@@ -17,6 +18,7 @@ mod wide;
 use std::mem::take;
 
 use crate::choices::{Choices, Tree};
+use codec::Theme;
 use memory::{Block, Buffer, NAMES};
 use nest::{Shape, Style, Trips};
 use types::{Expr, F64, I32, U64};
@@ -78,6 +80,7 @@ type Make<T> = fn(&mut Generator) -> T;
 struct Generator {
     seed: u64,
     choices: Choices,
+    theme: Theme,
     shape: Shape,
     style: Style,
     buffers: [Buffer; 3],
@@ -100,12 +103,14 @@ struct Generator {
 
 impl Generator {
     fn new(seed: u64, mut choices: Choices) -> Self {
-        let shape = Shape::choose(&mut choices);
+        let theme = Theme::choose(&mut choices);
+        let shape = theme.shape(&mut choices);
         let style = Style::choose(&mut choices, shape);
-        let buffers = Buffer::choose(&mut choices, shape.width(), shape.members);
+        let buffers = theme.buffers(&mut choices, shape);
         Self {
             seed,
             choices,
+            theme,
             shape,
             style,
             buffers,
@@ -154,12 +159,16 @@ impl Generator {
     fn body(&mut self) -> String {
         let mut text = self.part(|this| match (this.shape.rows, this.shape.columns) {
             (Trips::Constant(rows @ 2..=8), Trips::Constant(columns @ ..=8))
-                if this.choices.percent(45) =>
+                if this.choices.percent(45) && this.theme == Theme::Anything
+                    || matches!(this.theme, Theme::Transform | Theme::Packed) =>
             {
                 this.transform(rows, columns)
             }
             _ => String::new(),
         });
+        if self.theme == Theme::Packed {
+            return text;
+        }
         for chance in [100, 8] {
             self.part(|this| {
                 if chance == 100 || this.choices.percent(chance) {

@@ -1,5 +1,6 @@
 //! What a lane does: stores, branches, reductions and the loop idioms.
 
+use super::codec::Theme;
 use super::idioms::{self, Growth};
 use super::nest::Trips;
 use super::types::{Expr, I16, I32, I64, Type, U8, U16, U32, U64};
@@ -27,6 +28,8 @@ impl Generator {
         let idiom = if flat && self.shape.columns == Trips::RunTime { 10 } else { 1 };
         self.choices.weighted::<Make<()>>(&[
             (40, Self::store),
+            (400 * usize::from(self.theme == Theme::Weights), Self::weighted_store),
+            (400 * usize::from(self.theme == Theme::Transform), Self::reconstruction),
             (12 + idiom, Self::reduction),
             (2, Self::shared_value),
             (idiom, Self::search),

@@ -1,6 +1,7 @@
 //! Local arrays, and the butterfly passes that transforms make over them.
 
 use super::Generator;
+use super::codec::Theme;
 use super::idioms::{self, Growth};
 use super::memory::Block;
 use super::nest::Trips;
@@ -10,7 +11,7 @@ impl Generator {
     /// Fills a local array, runs up to two passes over it, and leaves it for the next nest to read.
     pub fn transform(&mut self, rows: usize, columns: usize) -> String {
         let float = self.buffers[1].ty.is_float();
-        let packed = self.choices.percent(12) && !float;
+        let packed = self.choices.percent(12) && !float || self.theme == Theme::Packed;
         let mut array = Expr::new(self.fresh("t"), U32, 32);
         let body = self.scope(|this| {
             let value = this.block_input(float, packed);
@@ -29,7 +30,7 @@ impl Generator {
         let mut block = Block { array, rows, columns };
         for along_rows in [true, false] {
             self.part(|this| {
-                if this.choices.percent(65) {
+                if this.choices.percent(if this.theme == Theme::Anything { 65 } else { 90 }) {
                     text += &this.pass(&mut block, along_rows);
                 }
             });
@@ -53,6 +54,9 @@ impl Generator {
         if packed {
             let (low, high) = (difference(self, "x"), difference(self, "x + 4"));
             return Expr::new(format!("((u32){low} + ((u32){high} << 16))"), U32, 32);
+        }
+        if self.theme == Theme::Transform && !self.choices.percent(25) {
+            return self.element(1, "y", "x", "0").cast(I32);
         }
         if self.choices.percent(30) { difference(self, "x") } else { self.expression(float, 1) }
     }
@@ -84,7 +88,7 @@ impl Generator {
         let body = self.scope(|this| {
             let load = |at| Expr::new(element(&array, along_rows, at), array.ty, array.bits);
             let mut line: Vec<_> = (0..length).map(|at| this.name(load(at))).collect();
-            if this.choices.percent(10) {
+            if this.choices.percent(if this.theme == Theme::Anything { 10 } else { 2 }) {
                 // The shortcut of an inverse transform for a line that has only its first term.
                 let zeros: Vec<_> = line[1..].iter().map(|value| format!("{value} == 0")).collect();
                 let store = |at| {
@@ -123,7 +127,8 @@ impl Generator {
             let (first, second) =
                 [(2 * pair, 2 * pair + 1), (pair, pair + half), (pair, length - 1 - pair)][pairing];
             let operands = [line[first].clone(), line[second].clone()];
-            let spellings = if self.choices.percent(20) { &twiddled } else { idioms::ADDITIONS };
+            let twiddles = self.choices.percent(if self.theme == Theme::Packed { 2 } else { 20 });
+            let spellings = if twiddles { &twiddled } else { idioms::ADDITIONS };
             let places = if interleaves { [2 * pair, 2 * pair + 1] } else { [pair, pair + half] };
             for (place, spelling) in places.into_iter().zip(spellings) {
                 let value = self.apply(Growth::Adds, &[spelling], &operands);
