@@ -38,6 +38,8 @@ mod region;
 mod search;
 mod simplify;
 pub mod target;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use guard::{Formula, Guard, Test};
