@@ -1,5 +1,5 @@
 #include "api/flow.h"
-#include "support.h"
+#include "expander.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -11,7 +11,6 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
-#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
 
@@ -26,15 +25,6 @@ template <typename Analysis> auto &resultFor(RvttiAnalyses *analyses, BasicBlock
 
 ScalarEvolution &evolutionOf(RvttiAnalyses *analyses, RvttiLoop *loop) {
   return resultFor<ScalarEvolutionAnalysis>(analyses, unwrap(loop)->getHeader());
-}
-
-SCEVExpander expanderFor(ScalarEvolution &evolution, [[maybe_unused]] RvttiLoop *loop) {
-#if RVTTI_SINCE(22)
-  return SCEVExpander(evolution, "", /*PreserveLCSSA=*/false);
-#else
-  const DataLayout &layout = unwrap(loop)->getHeader()->getDataLayout();
-  return SCEVExpander(evolution, layout, "", /*PreserveLCSSA=*/false);
-#endif
 }
 
 } // namespace
@@ -106,7 +96,7 @@ bool rvtti_has_trip_count(RvttiAnalyses *analyses, RvttiLoop *loop) {
   const SCEV *repeats = evolution.getBackedgeTakenCount(unwrap(loop));
   return !isa<SCEVCouldNotCompute>(repeats) &&
          evolution.getTypeSizeInBits(repeats->getType()) <= 64 &&
-         expanderFor(evolution, loop).isSafeToExpand(repeats);
+         rvtti::expanderFor(evolution, unwrap(loop)).isSafeToExpand(repeats);
 }
 
 LLVMBasicBlockRef rvtti_make_preheader(RvttiAnalyses *analyses, RvttiLoop *loop) {
@@ -123,7 +113,7 @@ LLVMValueRef rvtti_expand_repeats(RvttiAnalyses *analyses, RvttiLoop *loop) {
   Type *wide = Type::getInt64Ty(unwrap(loop)->getHeader()->getContext());
   const SCEV *repeats =
       evolution.getNoopOrZeroExtend(evolution.getBackedgeTakenCount(unwrap(loop)), wide);
-  SCEVExpander expander = expanderFor(evolution, loop);
+  SCEVExpander expander = rvtti::expanderFor(evolution, unwrap(loop));
   return wrap(
       expander.expandCodeFor(repeats, wide, unwrap(loop)->getLoopPreheader()->getTerminator()));
 }
@@ -153,8 +143,8 @@ void rvtti_remove_unreachable_blocks(LLVMValueRef function) {
   removeUnreachableBlocks(*unwrap<Function>(function));
 }
 
-void rvtti_mark_likely(LLVMValueRef branch) {
+void rvtti_set_odds(LLVMValueRef branch, uint32_t odds) {
   auto *instruction = unwrap<Instruction>(branch);
   instruction->setMetadata(LLVMContext::MD_prof,
-                           MDBuilder(instruction->getContext()).createLikelyBranchWeights());
+                           MDBuilder(instruction->getContext()).createBranchWeights(odds, 1));
 }

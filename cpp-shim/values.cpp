@@ -91,6 +91,8 @@ LLVMValueRef rvtti_build_intrinsic(LLVMBuilderRef builder, RvttiText name, LLVMT
     operands.insert(operands.begin(), unwrap(builder)->getInt64(markedSize(operands[0])));
   if (id == Intrinsic::masked_store)
     operands.insert(operands.end() - 1, unwrap(builder)->getInt32(1)); // The alignment.
+  if (id == Intrinsic::masked_load)
+    operands.insert(operands.begin() + 1, unwrap(builder)->getInt32(1));
 #endif
   return wrap(unwrap(builder)->CreateIntrinsic(unwrap(result), id, operands));
 }

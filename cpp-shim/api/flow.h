@@ -50,5 +50,5 @@ RVTTI_API void rvtti_add_definitions(LLVMValueRef original, LLVMValueRef *twins,
 
 RVTTI_API void rvtti_remove_unreachable_blocks(LLVMValueRef function);
 
-// Says that a conditional branch nearly always goes to its first target.
-RVTTI_API void rvtti_mark_likely(LLVMValueRef branch);
+// Says that a conditional branch goes to its first target `odds` times as often as to the other.
+RVTTI_API void rvtti_set_odds(LLVMValueRef branch, uint32_t odds);

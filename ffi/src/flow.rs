@@ -148,7 +148,12 @@ impl<'ir> Value<'ir> {
 
     /// Says that this conditional branch nearly always goes to its first target.
     pub fn mark_likely(self) {
-        llvm!(shim::rvtti_mark_likely(self.checked(LLVMIsABranchInst)));
+        self.set_odds(1 << 20);
+    }
+
+    /// Says that this conditional branch goes to its first target `odds` times as often.
+    pub fn set_odds(self, odds: u32) {
+        llvm!(shim::rvtti_set_odds(self.checked(LLVMIsABranchInst), odds));
     }
 
     /// The condition, if this is a branch with one.

@@ -12,6 +12,7 @@ mod macros;
 mod access;
 pub mod costs;
 pub mod cpu_features;
+pub mod evolution;
 pub mod flow;
 mod host;
 pub mod ir;

@@ -13,6 +13,8 @@ pub struct FastMath(u32);
 impl FastMath {
     /// Every flag.
     pub const ALL: Self = Self(llvm_sys::LLVMFastMathAll);
+    /// No flag.
+    pub const NONE: Self = Self(llvm_sys::LLVMFastMathNone);
 
     /// The flags that both have.
     pub fn intersect(self, other: Self) -> Self {

@@ -1,6 +1,7 @@
 //! Handles to LLVM IR. See HANDLE in the crate's documentation.
 
 mod builder;
+mod copies;
 mod facts;
 mod function;
 mod global;

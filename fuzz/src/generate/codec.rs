@@ -17,18 +17,21 @@ pub enum Theme {
     Transform,
     /// A transform of differences of pixels, two to a word, and the sum of its magnitudes.
     Packed,
+    /// One loop idiom, over any number of elements.
+    Idiom,
 }
 
 impl Theme {
     pub fn choose(choices: &mut Choices) -> Self {
         use Theme::*;
-        choices.weighted(&[(80, Anything), (10, Weights), (6, Transform), (4, Packed)])
+        choices.weighted(&[(80, Anything), (10, Weights), (6, Transform), (4, Packed), (20, Idiom)])
     }
 
     pub fn shape(self, choices: &mut Choices) -> Shape {
         use Trips::{Constant, RunTime};
         let (rows, columns) = match self {
             Self::Anything => return Shape::choose(choices),
+            Self::Idiom => (Constant(1), RunTime),
             Self::Weights => choices.weighted(&[
                 (2, (Constant(2), Constant(16))),
                 (2, (Constant(4), Constant(8))),
@@ -48,7 +51,7 @@ impl Theme {
         let mut buffers = Buffer::choose(choices, shape.width(), shape.members);
         let pixels = [(6, U8), (1, U16)];
         let types: [&[(usize, Type)]; 3] = match self {
-            Self::Anything => return buffers,
+            Self::Anything | Self::Idiom => return buffers,
             Self::Weights => [&pixels, &pixels, &[(3, I16), (3, I32), (2, U8), (1, U16), (1, U32)]],
             Self::Transform => [&[(2, U8), (1, I16)], &[(3, I16), (1, I32)], &[(1, I16)]],
             Self::Packed => [&[(1, I32)], &pixels, &[(9, U8), (1, I8)]],

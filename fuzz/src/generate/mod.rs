@@ -8,6 +8,7 @@ mod calls;
 mod codec;
 mod expression;
 mod idioms;
+mod loops;
 mod memory;
 mod nest;
 mod statement;
@@ -172,7 +173,8 @@ impl Generator {
         for chance in [100, 8] {
             self.part(|this| {
                 if chance == 100 || this.choices.percent(chance) {
-                    let lane = this.statements(2);
+                    let is_idiom = this.theme == Theme::Idiom;
+                    let lane = if is_idiom { this.lone_idiom() } else { this.statements(2) };
                     let row_end = take(&mut this.row_end);
                     text += &this.nest(lane, &row_end);
                 }

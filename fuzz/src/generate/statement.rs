@@ -64,7 +64,7 @@ impl Generator {
     }
 
     /// A value of the kind that `a` holds, mostly just its element.
-    fn input(&mut self) -> Expr {
+    pub fn input(&mut self) -> Expr {
         self.part(|this| match this.choices.percent(35) {
             false => this.element(1, "y", "x", "m"),
             true => this.expression(this.buffers[1].ty.is_float(), 1),
@@ -110,7 +110,7 @@ impl Generator {
         variable
     }
 
-    fn accumulator(&mut self, term: &Expr) -> Expr {
+    pub fn accumulator(&mut self, term: &Expr) -> Expr {
         let signed = if term.bits < 24 { 8 } else { 0 };
         let ty = self.choices.weighted(&[
             (6, U32),
@@ -153,65 +153,6 @@ impl Generator {
         self.emit(format!("{sum} {update};"));
         if self.choices.percent(15) && float == self.buffers[0].ty.is_float() {
             self.row_end += &format!("{} = {sum};\n{sum} = 0;\n", self.element(0, "0", "y", "0"));
-        }
-    }
-
-    fn search(&mut self) {
-        let condition = self.condition();
-        let start = self.choices.pick(&["-1", "w"]);
-        let found = self.carried("found", I64, start);
-        let flat = self.shape.rows == Trips::Constant(1);
-        let index =
-            self.choices.weighted(&[(6, if flat { "x" } else { "x + 1000 * y" }), (1, "1")]);
-        self.emit(format!("if ({condition}) {{\n{found} = {index};\ngoto done;\n}}"));
-    }
-
-    fn compaction(&mut self) {
-        let ty = self.choices.pick(&[I32, U64, U32]);
-        let count = self.carried("count", ty, "0");
-        let (condition, value) = (self.condition(), self.input());
-        let (packed, lane) =
-            (self.element(0, "0", &count.text, "m"), self.element(0, "y", "x", "m"));
-        let value = self.convert(value, packed.ty.is_float());
-        let unpacked = Some(self.element(2, "0", &count.text, "m"))
-            .filter(|from| from.ty.is_float() == lane.ty.is_float());
-        let unpacked = unpacked.unwrap_or_else(|| count.cast(I32));
-        let text = self.choices.weighted(&[
-            (4, format!("if ({condition}) {{\n{packed} = {value};\n{count}++;\n}}")),
-            (1, format!("{packed} = {value};\n{count} += {condition};")),
-            (1, format!("if ({condition}) {{\n{lane} = {unpacked};\n{count}++;\n}}")),
-        ]);
-        self.emit(text);
-    }
-
-    /// The index of the first or last minimum or maximum.
-    fn extremum(&mut self) {
-        let value = self.input();
-        let value = self.name(value);
-        let first = self.element(1, "0", "0", "0").text;
-        let from_first = usize::from(value.ty.is_float() == self.buffers[1].ty.is_float());
-        let start = self.choices.weighted(&[(1, "c"), (3 * from_first, &first), (1, "127")]);
-        let best = self.carried("best", value.ty, start);
-        if !self.choices.percent(30) {
-            self.results.pop();
-        }
-        let (ty, start) = (self.choices.pick(&[I32, I64, U64]), self.choices.pick(&["0", "-1"]));
-        let at = self.carried("at", ty, start);
-        let relation = self.choices.pick(&["<", ">", "<=", ">="]);
-        self.emit(format!("if ({value} {relation} {best}) {{\n{best} = {value};\n{at} = x;\n}}"));
-    }
-
-    fn running_sum(&mut self) {
-        let term = self.input();
-        let sum = self.accumulator(&term);
-        self.emit(format!("{sum} += {term};"));
-        if self.choices.percent(35) {
-            let to = self.destination();
-            let value = self.convert(sum, to.ty.is_float());
-            self.emit(format!("{to} = {value};"));
-        } else {
-            let outer = self.accumulator(&sum);
-            self.emit(format!("{outer} += {sum};"));
         }
     }
 

@@ -136,8 +136,26 @@ impl Graph {
     pub fn rem(&mut self, a: Node, by: Node) -> Node {
         match self.dividing_shift(a, by) {
             Some(shift) => self.fold_with(Fold::And, a, (1 << shift) - 1),
-            None => self.add(Kind::Rem, &[a, by]),
+            None => {
+                let a = self.without_remainders(a, by);
+                self.add(Kind::Rem, &[a, by])
+            }
         }
+    }
+
+    /// A sum with the same remainder, whose terms are not reduced first. A running sum that is
+    /// reduced in every trip so becomes a plain sum, reduced once.
+    fn without_remainders(&mut self, sum: Node, by: Node) -> Node {
+        let (mut terms, constant) = self.as_sum(sum);
+        for (term, coef) in &mut terms {
+            let def = &self[*term];
+            if def.kind == Kind::Rem && def.args[1] == by && *coef > 0 {
+                *term = Some(def.args[0]).filter(|&all| self.range(all).lo >= 0).unwrap_or(*term);
+            }
+        }
+        let whole = self.sum(terms, constant);
+        let is_small = [sum, whole].iter().all(|&node| self.range(node).fits(31, false));
+        if is_small && self.as_const(by).is_some() { whole } else { sum }
     }
 
     pub fn fold_with(&mut self, fold: Fold, a: Node, constant: i128) -> Node {

@@ -11,7 +11,13 @@ impl Region {
         self.graph.wrap(self.node(val), self.elem(val).bits(), signed)
     }
 
-    fn read_both(&mut self, args: &[Val], signed: bool) -> [Node; 2] {
+    /// Whether two conditions are known to be the same.
+    pub fn agree(&mut self, a: Val, b: Val) -> bool {
+        let (a, b) = (self.node(a), self.node(b));
+        self.graph.implies(a, b) && self.graph.implies(b, a)
+    }
+
+    pub(super) fn read_both(&mut self, args: &[Val], signed: bool) -> [Node; 2] {
         [self.read(args[0], signed), self.read(args[1], signed)]
     }
 

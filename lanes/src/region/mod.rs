@@ -1,6 +1,7 @@
 //! Records scalar code as it would run, and builds its lane graph on the way.
 
 mod arithmetic;
+mod division;
 mod memory;
 
 pub(crate) use memory::{Event, Memory, Store};
@@ -47,6 +48,8 @@ pub struct Region {
     pub(crate) outputs: Vec<(Vec<Node>, Elem)>,
     /// For each value, the instruction of the source that made it.
     pub(crate) sites: Vec<usize>,
+    /// The slots of scalar work that vector code saves and that is not recorded, such as branches.
+    pub unrecorded_slots: f32,
     nodes: Vec<Node>,
     /// Whether each value's node is its signed value, not only its low bits.
     exact: Vec<bool>,
@@ -66,6 +69,7 @@ impl Region {
             indices: Vec::new(),
             outputs: Vec::new(),
             sites: Vec::new(),
+            unrecorded_slots: 0.0,
             nodes: Vec::new(),
             exact: Vec::new(),
             from_memory: Vec::new(),

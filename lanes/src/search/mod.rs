@@ -193,7 +193,7 @@ impl<'a> Search<'a> {
                 costs[index] = lower::price(self.setting.target, program, inst);
             }
         }
-        self.estimate(program, &costs)
+        self.estimate(program, &costs) + region.unrecorded_slots
     }
 
     /// The best plan under `limit`. The guard is made in `wide`, where no bet is taken for granted.

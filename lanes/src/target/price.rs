@@ -129,6 +129,8 @@ impl Target<'_> {
             MulHigh { .. } | MulRound => 1.3,
             _ if !is_x86 => return None,
             Add | Sub | And | Or | Xor | FNeg | FAbs | FAdd | FSub | FMul | FCmp(_) => 1.0,
+            // The host prices this for the Pentium 4; since then it is as quick as a scalar one.
+            FDiv if self.isa.register_bytes == 16 => scalar(op, query).slots,
             Mul if bits == 16 => 1.3,
             Mul if bits == 32 && self.isa.blends => 2.2,
             Shl | LShr | AShr if is_uniform && matches!(bits, 16 | 32) => 1.1,

@@ -143,7 +143,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let tail = halves
             .take(MOST_TAIL_STEPS)
             .filter(|trips| left_over.is_none_or(|left| left & trips != 0));
-        let tail = tail.map_while(|trips| self.step(counted, trips, false).ok()).collect_vec();
+        // Sums that feed each other are only cheap as vectors, which a step that repeats keeps.
+        let repeats = main.plan.accumulators.len() > 1;
+        let tail = tail.map_while(|trips| self.step(counted, trips, repeats).ok()).collect_vec();
         let steps = bold.into_iter().chain([main]).chain(tail).collect_vec();
         if !steps.iter().all(|step| self.confirms(&step.lifted, &step.plan, at)) {
             return Ok(());

@@ -10,6 +10,7 @@
 
 mod blocks;
 mod emit;
+mod idioms;
 mod lift;
 mod loops;
 mod machine;
@@ -71,6 +72,7 @@ fn run(function: Function, context: &PassContext) -> bool {
         Vectorizer { function, context, machine, covered, resume, piecemeal, rewrites: 0 };
     for block in function.blocks_in_order() {
         if vectorizer.rewrites < MOST_REWRITES {
+            vectorizer.try_idioms(block);
             vectorizer.try_loop(block);
             vectorizer.try_blocks(block);
         }

@@ -55,13 +55,13 @@ pub struct Step<'ir> {
 type State<'ir> = Vec<Value<'ir>>;
 
 /// A block that control comes to from several places, each with its own state.
-struct Meeting<'ir> {
-    block: Block<'ir>,
-    state: State<'ir>,
+pub struct Meeting<'ir> {
+    pub block: Block<'ir>,
+    pub state: State<'ir>,
 }
 
 impl<'ir> Meeting<'ir> {
-    fn new(before: Block<'ir>, like: &[Value<'ir>]) -> Self {
+    pub fn new(before: Block<'ir>, like: &[Value<'ir>]) -> Self {
         let block = before.insert_before();
         Self {
             block,
@@ -69,7 +69,7 @@ impl<'ir> Meeting<'ir> {
         }
     }
 
-    fn arrive(&self, from: Block<'ir>, state: &[Value<'ir>]) {
+    pub fn arrive(&self, from: Block<'ir>, state: &[Value<'ir>]) {
         self.state.iter().zip(state).for_each(|(phi, &value)| phi.add_incoming(value, from));
     }
 }
@@ -110,7 +110,18 @@ impl<'ir> Vectorizer<'_, 'ir> {
             repeats.ty().constant(can_finish.into()),
         ));
         let done = can_finish.then(|| Meeting::new(rest, &state));
-        let mut block = preheader;
+        let (mut block, original) = (preheader, Meeting::new(rest, &state));
+        // A loop too short for any step skips them all at once.
+        if let [_, _, .., last] = steps
+            && last.trips >= 8
+        {
+            let remaining = state[state.len() - 1];
+            let fewest = remaining.ty().constant(last.trips as u64);
+            let is_short = builder.icmp(IntPredicate::LLVMIntULT, remaining, fewest);
+            block = original.block.insert_before();
+            builder.branch(is_short, original.block, block);
+            original.arrive(preheader, &state);
+        }
         for step in steps {
             let next = Meeting::new(rest, &state);
             let (last, after) = self.emit_step(step, block, &state, &next);
@@ -129,8 +140,10 @@ impl<'ir> Vectorizer<'_, 'ir> {
             }
             (block, state) = (next.block, next.state);
         }
-        Builder::at_end(block).jump(rest);
-        for (phi, &value) in header.phis().zip(&state) {
+        Builder::at_end(block).jump(original.block);
+        original.arrive(block, &state);
+        Builder::at_end(original.block).jump(rest);
+        for (phi, &value) in header.phis().zip(&original.state) {
             phi.set_operand(
                 phi.incoming().position(|entry| entry.1 == rest).expect("the way in"),
                 value,

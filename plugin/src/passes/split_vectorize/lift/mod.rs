@@ -2,9 +2,11 @@
 
 mod accesses;
 mod branches;
+mod slice;
 mod values;
 mod walk;
 
+pub use slice::Slicer;
 pub use walk::{Reach, Rows, lift_blocks, lift_rows, lift_trips};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -76,6 +78,8 @@ struct Lifter<'a, 'ir> {
     class_keys: Vec<(Value<'ir>, [Option<Value<'ir>>; 3])>,
     /// The condition under which the current block runs.
     when: Option<Val>,
+    /// Whether the back end may approximate a division that has no fast-math flags.
+    estimates_quotients: bool,
     steps: usize,
 }
 
@@ -115,6 +119,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             strays,
             class_keys,
             when: None,
+            estimates_quotients: function.string_attribute("unsafe-fp-math") == Some("true"),
             steps: 0,
         }
     }

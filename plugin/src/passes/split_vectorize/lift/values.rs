@@ -2,7 +2,7 @@
 
 use super::super::operations::{operation_of, ty_of};
 use super::{Input, Lanes, Lifter};
-use rvtti_ffi::ir::{Opcode, Value};
+use rvtti_ffi::ir::{FastMath, Opcode, Value};
 use rvtti_lanes::{Elem, Hints, LaneOp, Range, Ty, Val};
 use smallvec::{SmallVec, smallvec};
 
@@ -165,6 +165,13 @@ impl<'ir> Lifter<'_, 'ir> {
             self.out.fast_math = self.out.fast_math.intersect(flags);
         }
         let region = &mut self.out.region;
+        if !self.estimates_quotients
+            && let Some(result) = region.divide_as_floats(op, &args)
+        {
+            self.out.fast_math = FastMath::NONE;
+            self.out.speculates |= self.when.is_some();
+            return Some(result);
+        }
         match op {
             LaneOp::Select => return self.select(args[0], args[1], args[2]),
             // Whether a division traps must not come to depend on a branch that is gone.
