@@ -90,7 +90,9 @@ impl Graph {
         let signed = match self[a].kind {
             _ if amount == 0 => return a,
             _ if range.lo < 0 && range.hi >= 0 && range.fits(amount + 1, true) => a,
-            Kind::Wrap { .. } | Kind::Load { .. } if range == Range::of_type(amount + 1, false) => {
+            Kind::Wrap { .. } | Kind::Load { .. }
+                if range == Range::of_type(amount + 1, false) && range.width() == amount + 1 =>
+            {
                 self.wrap(a, amount + 1, true)
             }
             _ => return self.add(Kind::Shr, &[a, by]),

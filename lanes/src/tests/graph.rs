@@ -180,3 +180,11 @@ fn a_combined_premise_admits_only_what_each_assumption_does() {
     };
     assert!(seeds(1000).filter(|rng| can_pass(&mut rng.clone())).count() > 200);
 }
+
+#[test]
+fn the_top_bit_of_a_narrow_range_is_no_sign() {
+    let mut region = Region::new(64, false);
+    let input = region.input(Elem::I32, Range::new(256, 271));
+    let top = postfix::record(&mut region, Elem::I32, &[input], "a u8 3 >>");
+    assert_eq!(region.graph[region.node(top)].kind, Kind::Shr);
+}
