@@ -10,6 +10,7 @@ pub mod kernels;
 pub mod modules;
 pub mod options;
 mod reduce;
+pub mod scale;
 pub mod tally;
 pub mod target;
 pub mod trial;

@@ -7,7 +7,7 @@ use clap::Parser;
 use rvtti_fuzz::campaign::{Campaign, PASSED};
 use rvtti_fuzz::generate::{Kernel, source};
 use rvtti_fuzz::options::{CommandLine, Mode};
-use rvtti_fuzz::{builds, csmith, kernels, modules};
+use rvtti_fuzz::{builds, csmith, kernels, modules, scale};
 
 fn main() -> Result<ExitCode> {
     let CommandLine { mode, options } = CommandLine::parse();
@@ -17,6 +17,7 @@ fn main() -> Result<ExitCode> {
         Mode::Csmith { include } => csmith::run(&Campaign::new(options)?, &include),
         Mode::Stress => modules::stress(&Campaign::new(options)?),
         Mode::Corpus { directory } => modules::corpus(&Campaign::new(options)?, &directory),
+        Mode::Scale { kinds } => scale::run(&Campaign::new(options)?, &kinds),
         Mode::Show => {
             print!("{}", source(&[Kernel::new(options.seed.into())]));
             return Ok(ExitCode::SUCCESS);

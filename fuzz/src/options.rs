@@ -38,6 +38,11 @@ pub enum Mode {
         /// Where the files are
         directory: PathBuf,
     },
+    /// Measure the passes' time and memory on ever larger inputs, against a linear cap
+    Scale {
+        /// The kinds of input, as the table names them [default: all]
+        kinds: Vec<String>,
+    },
     /// Print the C file of the kernel that --seed gives
     Show,
 }

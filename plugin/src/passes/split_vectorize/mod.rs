@@ -25,7 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use rvtti_ffi::ir::{Block, Function, Value};
 use rvtti_ffi::pass::{Pass, PassContext, Point, Run};
 use rvtti_lanes::{Carried, Declined, Plan, Setting, Val};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 pub const PASS: Pass = Pass {
     name: c"rvtti-split-vectorize",
@@ -59,6 +59,8 @@ struct Vectorizer<'a, 'ir> {
     /// Blocks of a region that was no good as a whole, and is tried piece by piece.
     piecemeal: FxHashSet<Block<'ir>>,
     rewrites: usize,
+    /// How many values were lifted past the ends of their regions.
+    wasted: Cell<usize>,
 }
 
 fn run(function: Function, context: &PassContext) -> bool {
@@ -67,14 +69,17 @@ fn run(function: Function, context: &PassContext) -> bool {
     let Some(machine) = is_allowed.then(|| Machine::new(function, context)).flatten() else {
         return false;
     };
-    let (covered, resume, piecemeal) = Default::default();
+    let (covered, resume, piecemeal, wasted) = Default::default();
     let mut vectorizer =
-        Vectorizer { function, context, machine, covered, resume, piecemeal, rewrites: 0 };
+        Vectorizer { function, context, machine, covered, resume, piecemeal, rewrites: 0, wasted };
     for block in function.blocks_in_order() {
-        if vectorizer.rewrites < MOST_REWRITES {
-            vectorizer.try_idioms(block);
-            vectorizer.try_loop(block);
-            vectorizer.try_blocks(block);
+        vectorizer.try_idioms(block);
+        vectorizer.try_loop(block);
+        vectorizer.try_blocks(block);
+        if vectorizer.rewrites >= MOST_REWRITES {
+            let message = format_args!("the rest is left as it is, after {MOST_REWRITES} rewrites");
+            context.remarks.missed(block.terminator(), "Budget", message);
+            break;
         }
     }
     if vectorizer.rewrites > 0 {

@@ -81,6 +81,7 @@ struct Lifter<'a, 'ir> {
     /// Whether the back end may approximate a division that has no fast-math flags.
     estimates_quotients: bool,
     steps: usize,
+    most_steps: usize,
 }
 
 /// The most instructions that one region runs.
@@ -121,6 +122,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             when: None,
             estimates_quotients: function.string_attribute("unsafe-fp-math") == Some("true"),
             steps: 0,
+            most_steps: MOST_STEPS,
         }
     }
 
@@ -133,7 +135,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
         });
         self.out.region.attribute(site);
         self.steps += 1;
-        (self.steps <= MOST_STEPS).then_some(())
+        (self.steps <= self.most_steps).then_some(())
     }
 
     fn enter(&mut self, block: Block<'ir>) {

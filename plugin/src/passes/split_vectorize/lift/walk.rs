@@ -14,6 +14,11 @@ const MOST_UNROLLED: usize = 1400;
 /// The same for a loop with no other inside it.
 const MOST_UNROLLED_TRIPS: u32 = 64;
 
+/// Each walk past a branch that has to stay is wasted. Once a function has wasted this many values,
+/// its walks are kept short, or many such branches in a row would take quadratic time.
+const MOST_WASTED: usize = 300_000;
+const SHORT_WALK: usize = 200;
+
 /// How far a region may go.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
@@ -232,7 +237,11 @@ pub fn lift_blocks<'ir>(
     let (context, start) = (vectorizer.context, first.block().expect("an instruction"));
     let mut limit = None;
     loop {
-        let lifter = Lifter::new(vectorizer.function, context);
+        let (mut lifter, wasted) =
+            (Lifter::new(vectorizer.function, context), vectorizer.wasted.get());
+        if wasted > MOST_WASTED && limit.is_none() {
+            lifter.most_steps = SHORT_WALK;
+        }
         let mut walk = Walk {
             lifter,
             start,
@@ -250,6 +259,11 @@ pub fn lift_blocks<'ir>(
             .iter()
             .rfind(|stop| unsafe_from.is_none_or(|from| stop.time <= from))
             .unwrap_or(&stops[0]);
+        vectorizer.wasted.set(wasted + region.scalar().insts.len() - time.index());
+        if (wasted..vectorizer.wasted.get()).contains(&MOST_WASTED) {
+            let message = "only short regions are tried from here on: too many were given up";
+            context.remarks.missed(first, "Budget", message);
+        }
         let is_exact = limit == Some(end) && unsafe_from.is_none();
         let last_block = match end {
             End::Before(instruction) => instruction.block().expect("an instruction"),
