@@ -1,5 +1,6 @@
 //! The `rvtti` command. It links no LLVM, and runs LLVM's tools instead.
 
+mod bisect;
 mod calibrate;
 mod case;
 mod costs;
@@ -23,7 +24,7 @@ use std::{io, path::PathBuf, process::ExitCode};
 #[derive(Parser)]
 #[command(name = "rvtti", version)]
 struct Options {
-    /// For calibrate, costs and tables: the llvm-config of the LLVM to use
+    /// For bisect, calibrate, costs and tables: the llvm-config of the LLVM to use
     #[arg(long, global = true, env = "LLVM_CONFIG", default_value = "llvm-config-22")]
     llvm_config: PathBuf,
 
@@ -39,6 +40,8 @@ enum Command {
     Doctor(doctor::Options),
     /// Show what the plugin does to each function of a file, or why it does nothing
     Explain(explain::Options),
+    /// Find the one rewrite with which a test fails, and write a reproducer
+    Bisect(bisect::Options),
     /// Time this CPU and write a profile for it
     Calibrate(calibrate::Options),
     /// Compare stock's costs and rvtti's with times measured on this CPU
@@ -60,6 +63,7 @@ fn run(options: Options) -> Result<()> {
         Command::Flags(options) => flags::run(&options),
         Command::Doctor(options) => doctor::run(&options),
         Command::Explain(options) => explain::run(&options),
+        Command::Bisect(options) => bisect::run(&tools()?, &options),
         Command::Calibrate(options) => calibrate::run(&tools()?, &options),
         Command::Costs(options) => costs::run(&tools()?, &options),
         Command::Tables(options) => tables::run(&tools()?, &options),

@@ -13,9 +13,14 @@ const IMPORTS: &str = include_str!(concat!(env!("OUT_DIR"), "/imports.txt"));
 /// fails to load, and some report that as a crash, so the refusal is not left to them.
 pub(crate) fn check() {
     if let Some(cause) = mismatch() {
-        // SAFETY: the text outlives the call.
-        unsafe { shim::rvtti_stop(cause.as_str().into()) }
+        stop(&cause);
     }
+}
+
+/// Ends the compile with an error.
+pub(crate) fn stop(cause: &str) {
+    // SAFETY: the text outlives the call.
+    unsafe { shim::rvtti_stop(cause.into()) }
 }
 
 fn mismatch() -> Option<String> {

@@ -99,6 +99,8 @@ pub trait Plugin {
     fn start() -> Result<(), &'static str>;
     /// Whether default pipelines run `pass` at all.
     fn is_enabled(pass: &Pass, pipeline: Pipeline) -> bool;
+    /// Whether the pass of `context` may run on `function`, or on the whole module.
+    fn may_run(context: &PassContext, module: Module, function: Option<Function>) -> bool;
 }
 
 /// Defines `llvmGetPassPluginInfo`. It has to be Rust, because a cdylib hides C++ symbols.
@@ -157,7 +159,7 @@ extern "C" fn extend<P: Plugin>(
     contain((), || {
         for pass in P::PASSES {
             if P::is_enabled(pass, pipeline) && (pass.runs_at)(Point::from_raw(point), pipeline) {
-                assert!(add(list, pass, pipeline), "{} cannot run at this point", pass.name());
+                assert!(add::<P>(list, pass, pipeline), "{} cannot run at this point", pass.name());
             }
         }
     });
@@ -168,60 +170,72 @@ extern "C" fn parse<P: Plugin>(name: shim::RvttiText, list: *mut shim::RvttiPass
         // SAFETY: the name outlives this call.
         let name = unsafe { name.as_str() };
         let found = P::PASSES.iter().find(|pass| pass.name() == name);
-        found.is_some_and(|pass| add(list, pass, Pipeline::BY_NAME))
+        found.is_some_and(|pass| add::<P>(list, pass, Pipeline::BY_NAME))
     })
 }
 
-fn add(list: *mut shim::RvttiPassList, pass: &'static Pass, pipeline: Pipeline) -> bool {
+fn add<P: Plugin>(list: *mut shim::RvttiPassList, pass: &'static Pass, pipeline: Pipeline) -> bool {
     let on_function = matches!(pass.run, Run::Function(_));
     let raw = shim::RvttiPass {
         name: pass.name().into(),
         data: std::ptr::from_ref(pass).cast(),
         pipeline,
-        run_on_function: on_function.then_some(run_on_function),
-        run_on_module: (!on_function).then_some(run_on_module),
+        run_on_function: on_function.then_some(run_on_function::<P>),
+        run_on_module: (!on_function).then_some(run_on_module::<P>),
     };
     // SAFETY: the shim's callback lent us `list`, and the pass is static.
     unsafe { shim::rvtti_add_pass(list, raw) }
 }
 
-fn enter(
+fn enter<P: Plugin>(
     data: *const c_void,
     pipeline: Pipeline,
     analyses: *mut shim::RvttiAnalyses,
-    body: impl FnOnce(&Run, &PassContext) -> bool,
+    (module, function): (Module, Option<Function>),
 ) -> bool {
     // SAFETY: `add` made `data` from a static pass.
     let pass = unsafe { &*data.cast::<Pass>() };
     let context = PassContext { pipeline, remarks: Remarks(pass.name), analyses };
-    // After a panic, "changed" makes LLVM drop every cached analysis.
-    contain(true, || body(&pass.run, &context))
+    let run = || match pass.run {
+        Run::Function(run) => function.is_some_and(|function| run(function, &context)),
+        Run::Module(run) => run(module, &context),
+    };
+    contain(None, || Some(P::may_run(&context, module, function) && run())).unwrap_or_else(|| {
+        contain((), || recover(&context, module, function));
+        // "Changed" makes LLVM drop every cached analysis.
+        true
+    })
 }
 
-extern "C" fn run_on_function(
+/// After a panic. Passes plan before they edit, so the code is sound unless an edit was cut short.
+fn recover(context: &PassContext, module: Module, function: Option<Function>) {
+    let functions = || module.functions().filter(|&it| function.is_none_or(|only| only == it));
+    if let Some(broken) = functions().find(|it| it.is_broken()) {
+        let (pass, name) = (context.remarks.pass(), broken.as_value().name());
+        crate::host::stop(&format!(
+            "an internal error in {pass} left `{name}` broken; build with RVTTI_PASSES=-{pass}"
+        ));
+    }
+    if let Some(at) = functions().flat_map(Function::instructions).next() {
+        context.remarks.missed(at, "InternalError", "the pass stopped after an internal error");
+    }
+}
+
+extern "C" fn run_on_function<P: Plugin>(
     data: *const c_void,
     pipeline: Pipeline,
     function: LLVMValueRef,
     analyses: *mut shim::RvttiAnalyses,
 ) -> bool {
-    enter(
-        data,
-        pipeline,
-        analyses,
-        |run, context| matches!(run, Run::Function(run) if run(Function::new(function), context)),
-    )
+    let function = Function::new(function);
+    enter::<P>(data, pipeline, analyses, (function.module(), Some(function)))
 }
 
-extern "C" fn run_on_module(
+extern "C" fn run_on_module<P: Plugin>(
     data: *const c_void,
     pipeline: Pipeline,
     module: LLVMModuleRef,
     analyses: *mut shim::RvttiAnalyses,
 ) -> bool {
-    enter(
-        data,
-        pipeline,
-        analyses,
-        |run, context| matches!(run, Run::Module(run) if run(Module::new(module), context)),
-    )
+    enter::<P>(data, pipeline, analyses, (Module::new(module), None))
 }

@@ -9,6 +9,11 @@ use std::fmt::Display;
 pub struct Remarks(pub(crate) &'static CStr);
 
 impl Remarks {
+    /// The name of the pass.
+    pub fn pass(self) -> &'static str {
+        self.0.to_str().expect("pass names are ASCII")
+    }
+
     /// Says what the pass did at the instruction `at`. `name` identifies the kind of remark.
     pub fn passed(self, at: Value, name: &str, message: impl Display) {
         self.emit(shim::RvttiRemarkPassed, at, name, &message);

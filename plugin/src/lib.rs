@@ -4,6 +4,7 @@
 #[cfg(test)]
 use rvtti_link_llvm as _;
 
+mod bisect;
 mod names;
 mod passes;
 mod pipeline;

@@ -1,8 +1,9 @@
 //! What runs where.
 
 use crate::settings::{self, Settings};
+use rvtti_ffi::ir::{Function, Module};
 use rvtti_ffi::option::HostOption;
-use rvtti_ffi::pass::{Pass, Pipeline, Plugin};
+use rvtti_ffi::pass::{Pass, PassContext, Pipeline, Plugin};
 
 /// The plugin as LLVM sees it.
 pub struct Rvtti;
@@ -20,5 +21,9 @@ impl Plugin for Rvtti {
 
     fn is_enabled(pass: &Pass, pipeline: Pipeline) -> bool {
         pipeline.speed_level >= 2 && Settings::get().passes.includes(pass.name())
+    }
+
+    fn may_run(context: &PassContext, module: Module, function: Option<Function>) -> bool {
+        crate::bisect::allows_run(context, module, function)
     }
 }

@@ -4,6 +4,7 @@
 
 mod pass_choice;
 
+use crate::bisect::Bisect;
 use crate::tti::{Profile, Trace};
 use pass_choice::PassChoice;
 use rvtti_ffi::option::HostOption;
@@ -25,13 +26,18 @@ const TRACE: HostOption = HostOption {
     help: "a file for every call of a cost hook, as a profile or, if it ends in .jsonl, JSON Lines",
 };
 
+const BISECT: HostOption = HostOption {
+    name: "rvtti-bisect",
+    help: "for `rvtti bisect`: the last step to take, a comma, and a directory for the list of steps",
+};
+
 const STAMP: HostOption = HostOption {
     name: "rvtti-stamp",
     help: "ignored; carries a digest of the plugin and its profile, so that caches see them change",
 };
 
 /// Every setting.
-pub const OPTIONS: &[HostOption] = &[PASSES, PROFILE, TRACE, STAMP];
+pub const OPTIONS: &[HostOption] = &[PASSES, PROFILE, TRACE, BISECT, STAMP];
 
 /// The settings of this process.
 pub struct Settings {
@@ -41,6 +47,8 @@ pub struct Settings {
     pub profile: Profile,
     /// Where calls of hooks are recorded.
     pub trace: Option<Trace>,
+    /// Which steps the passes may take.
+    pub bisect: Option<Bisect>,
 }
 
 static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(Settings::read);
@@ -53,6 +61,7 @@ impl Settings {
             passes: read(&PASSES, |text| PassChoice::parse(&text.to_string_lossy(), &pass_names))?,
             profile: read(&PROFILE, Profile::from_setting)?,
             trace: read(&TRACE, Trace::from_setting)?,
+            bisect: read(&BISECT, Bisect::from_setting)?,
         })
     }
 

@@ -45,6 +45,13 @@ impl<'ir> Function<'ir> {
         self.blocks().flat_map(Block::instructions)
     }
 
+    /// Whether it has a body that LLVM's verifier rejects.
+    pub(crate) fn is_broken(self) -> bool {
+        use llvm_sys::analysis::{LLVMVerifierFailureAction::*, LLVMVerifyFunction};
+        self.blocks().next().is_some()
+            && llvm!(LLVMVerifyFunction(self.0, LLVMReturnStatusAction)) != 0
+    }
+
     /// Whether the function has a keyword attribute, such as `optsize`.
     pub fn has_attribute(self, name: &str) -> bool {
         let kind = llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));

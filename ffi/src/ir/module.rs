@@ -29,6 +29,24 @@ impl<'ir> Module<'ir> {
         })
     }
 
+    /// The name of the file that the module was compiled from.
+    pub fn source_name(self) -> &'ir str {
+        let mut size = 0;
+        // SAFETY: HANDLE; the module owns the text.
+        unsafe { text::borrow(LLVMGetSourceFileName(self.0, &mut size), size) }
+    }
+
+    /// The module as a `.ll` file.
+    pub fn text(self) -> Vec<u8> {
+        // SAFETY: HANDLE; the terminated text is copied before it is freed.
+        unsafe {
+            let printed = LLVMPrintModuleToString(self.0);
+            let copy = CStr::from_ptr(printed).to_bytes().to_vec();
+            LLVMDisposeMessage(printed);
+            copy
+        }
+    }
+
     /// The target triple.
     pub fn triple(self) -> &'ir str {
         // SAFETY: HANDLE; the module owns the terminated text.

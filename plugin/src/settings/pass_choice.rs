@@ -67,6 +67,21 @@ mod tests {
     }
 
     #[test]
+    fn any_text_gives_known_passes_or_an_error_that_names_a_word() {
+        let pieces = ["fold", "PAD", "all", "none", "rvtti-", "-", ",", ",", " ", "İ", "\0", "\n"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let is_valid = |_: &u32| {
+            let list: String = (0..random.u8(..7)).filter_map(|_| random.choice(pieces)).collect();
+            match parse(&list) {
+                Ok(passes) => assert!(passes.iter().all(|pass| pass.starts_with(PREFIX))),
+                Err(cause) => assert!(cause.starts_with("unknown pass `"), "{cause}"),
+            }
+            parse(&list).is_ok()
+        };
+        assert!((500..4500).contains(&(0..5000).filter(is_valid).count()));
+    }
+
+    #[test]
     fn an_unknown_pass_gets_the_nearest_name() {
         assert_eq!(parse("-fould").unwrap_err(), "unknown pass `fould`; did you mean `fold`?");
     }

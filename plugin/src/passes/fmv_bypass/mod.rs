@@ -13,6 +13,7 @@ mod cpus;
 mod dispatch;
 mod resolver;
 
+use crate::bisect::allows_rewrite;
 use cpus::{Architecture, Cpus};
 use dispatch::Dispatch;
 use rvtti_ffi::ir::{Function, Module, Value};
@@ -137,6 +138,7 @@ fn bind<'ir>(caller: Function<'ir>, bindings: &Bindings<'ir>, context: &PassCont
     for (call, binding) in ifunc_calls(caller).into_iter().zip(bindings) {
         let (from, callee) = (caller.as_value().name(), call.ifunc.name());
         match binding {
+            Ok(_) if !allows_rewrite(context, call.at) => {}
             Ok(version) => {
                 call.at.set_callee(*version);
                 let message = format_args!("{from} calls {} directly", version.as_value().name());

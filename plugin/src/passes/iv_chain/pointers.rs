@@ -1,6 +1,7 @@
 //! Induction variables that are better as pointers than stock's strength reduction makes them.
 
 use super::Loop;
+use crate::bisect::allows_rewrite;
 use rvtti_ffi::ir::{Builder, Opcode, Value};
 
 /// A `phi` in a loop's header, as its first value and its next.
@@ -44,7 +45,7 @@ pub fn keep_pointer<'ir>(phi: Value<'ir>, around: Loop<'_, 'ir>) -> Option<()> {
         && offsets.iter().all(|&at| (is_displaced(at) || is_indexed(at)) && is_address(at))
         && offsets.iter().any(|&at| is_displaced(at))
         && offsets.iter().any(|&at| is_indexed(at));
-    pays.then_some(())?;
+    (pays && allows_rewrite(around.context, next)).then_some(())?;
     phi.set_operand(back_edge, Builder::before(next.next()?).freeze(next));
     around.context.remarks.passed(next, "KeptPointer", "pointer kept in place of an index");
     Some(())
@@ -70,6 +71,7 @@ pub fn bump_pointers<'ir>(phi: Value<'ir>, around: Loop<'_, 'ir>) -> Option<Vec<
     // Inside another loop, each pointer is a copy to make and a register to find on every entry.
     (streams.len() <= 2 || around.cycle.parent().is_none()).then_some(())?;
     let (_, latch) = phi.incoming().nth(back_edge)?;
+    allows_rewrite(around.context, phi).then_some(())?;
     let message = format_args!("index replaced by {} pointers", streams.len());
     around.context.remarks.passed(streams.first()?.0, "BumpedPointers", message);
 

@@ -10,6 +10,7 @@
 use super::groups::{self, Access, Group, Member};
 use super::polynomial::{Polynomial, Tracer};
 use super::{Loop, Machine};
+use crate::bisect::allows_rewrite;
 use crate::passes::dead_code;
 use rvtti_ffi::ir::{Block, Builder, Opcode, Value};
 use rvtti_ffi::pass::PassContext;
@@ -54,7 +55,7 @@ impl<'ir> Chainer<'_, 'ir> {
             };
             let at = groups[0].members[0].access.at;
             let rows = groups.iter().map(|group| group.rows().len()).sum::<usize>();
-            if gains {
+            if gains && allows_rewrite(self.context, at) {
                 let message = format_args!("{rows} strided rows chained");
                 self.context.remarks.passed(at, "Chained", message);
                 replaced.extend(self.rewrite(&stride, &groups, tracer));

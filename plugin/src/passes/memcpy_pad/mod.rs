@@ -6,6 +6,7 @@
 mod pad;
 mod short;
 
+use crate::bisect::allows_rewrite;
 use rvtti_ffi::ir::{Function, Module, Value};
 use rvtti_ffi::pass::{Pass, PassContext, Run};
 
@@ -83,6 +84,9 @@ fn run(module: Module, context: &PassContext) -> bool {
             }
         }
         changed |= !padded.is_empty() || !shortened.is_empty();
+        let is_allowed = |transfer: Transfer| allows_rewrite(context, transfer.call);
+        padded.retain(|plan| is_allowed(plan.transfer));
+        shortened.retain(|plan| is_allowed(plan.transfer));
         padded.into_iter().for_each(|plan| padder.apply(plan, &mut constants));
         // Last first, so that splitting a block moves each instruction once.
         shortened.into_iter().rev().for_each(|plan| expander.apply(plan));

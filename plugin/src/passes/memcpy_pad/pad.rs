@@ -73,7 +73,7 @@ impl Expansion {
 
 /// One copy or fill to pad.
 pub struct Plan<'ir> {
-    transfer: Transfer<'ir>,
+    pub transfer: Transfer<'ir>,
     object: Value<'ir>,
     /// Where in the object the copy starts.
     offset: u64,

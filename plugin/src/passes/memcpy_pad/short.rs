@@ -22,7 +22,7 @@ const TINY: u64 = 4;
 
 /// One call to expand, and the lengths that it can have.
 pub struct Plan<'ir> {
-    transfer: Transfer<'ir>,
+    pub transfer: Transfer<'ir>,
     lengths: RangeInclusive<u64>,
 }
 

@@ -15,6 +15,7 @@ mod run;
 mod stores;
 
 use super::dead_code;
+use crate::bisect::allows_rewrite;
 use bytes::Origins;
 use run::Place;
 use rvtti_ffi::ir::{Block, Function, Opcode, Value};
@@ -154,7 +155,7 @@ impl<'a, 'ir> Merger<'a, 'ir> {
             self.missed(root, "loads not merged: their parts have other uses");
             return None;
         }
-        Some(dying)
+        allows_rewrite(self.context, root).then_some(dying)
     }
 }
 

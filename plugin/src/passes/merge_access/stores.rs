@@ -2,6 +2,7 @@
 
 use super::Merger;
 use super::run::{self, Access, Source};
+use crate::bisect::allows_rewrite;
 use rvtti_ffi::ir::{Builder, Value};
 
 impl<'ir> Merger<'_, 'ir> {
@@ -33,6 +34,9 @@ impl<'ir> Merger<'_, 'ir> {
                     self.missed(stores[0], message);
                     continue;
                 };
+                if !allows_rewrite(self.context, last) {
+                    continue;
+                }
                 let (builder, place) = (Builder::before(last), chunk[0].place);
                 builder.store(self.emit(&builder, &run), place.emit(&builder), place.alignment);
                 let message = format_args!("{} stores merged into one", stores.len());

@@ -11,6 +11,7 @@ mod lanes;
 mod masks;
 mod unpack;
 
+use crate::bisect::allows_rewrite;
 use rvtti_ffi::ir::{Block, Function, Opcode, Value};
 use rvtti_ffi::pass::{Pass, PassContext, Run};
 use std::collections::{HashMap, HashSet};
@@ -45,6 +46,7 @@ fn run<'ir>(function: Function<'ir>, context: &PassContext) -> bool {
         for root in shuffles(block).into_iter().rev() {
             if !dead.contains(&root)
                 && let Some((value, dying)) = fold::fold(root, register_bits)
+                && allows_rewrite(context, root)
             {
                 context.remarks.passed(root, "Folded", "shuffle folded into its operands");
                 replace(root, value, &mut unused);
@@ -55,7 +57,10 @@ fn run<'ir>(function: Function<'ir>, context: &PassContext) -> bool {
 
         let mut unpaired = HashMap::new();
         for shuffle in shuffles(block) {
-            if has_wide_masks && let Some(replacements) = masks::widen(shuffle) {
+            if has_wide_masks
+                && let Some(replacements) = masks::widen(shuffle)
+                && allows_rewrite(context, shuffle)
+            {
                 context.remarks.passed(
                     shuffle,
                     "WidenedMask",
@@ -66,9 +71,9 @@ fn run<'ir>(function: Function<'ir>, context: &PassContext) -> bool {
                 let operands = (shuffle.operand(0), shuffle.operand(1));
                 let Some(earlier) = unpaired.insert(operands, shuffle) else { continue };
                 let pair = [earlier, shuffle];
-                for (old, new) in
-                    pair.into_iter().zip(unpack::share(pair, has("avx2")).into_iter().flatten())
-                {
+                let shared = unpack::share(pair, has("avx2"));
+                let shared = shared.filter(|_| allows_rewrite(context, shuffle));
+                for (old, new) in pair.into_iter().zip(shared.into_iter().flatten()) {
                     context.remarks.passed(
                         old,
                         "SharedShuffles",

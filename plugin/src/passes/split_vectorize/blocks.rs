@@ -3,6 +3,7 @@
 use super::emit::Emitter;
 use super::lift::{Lifted, Reach, lift_blocks};
 use super::{DONE, Vectorizer, rival};
+use crate::bisect::allows_rewrite;
 use itertools::Itertools;
 use rvtti_ffi::ir::{Block, Builder, Opcode, Value};
 use rvtti_ffi::scratch::{End, Part};
@@ -40,7 +41,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
                 .map_or(block.instructions().next(), Value::next)
         };
         let mut position = self.resume.remove(&block).or_else(after_pinned);
-        while let Some(first) = position {
+        while let Some(first) = position.filter(|_| self.rewrites < super::MOST_REWRITES) {
             let block = first.block().expect("an instruction");
             let reach = if self.piecemeal.contains(&block) { Reach::Piece } else { Reach::All };
             let (end, blocks, lifted) = lift_blocks(self, first, reach);
@@ -109,6 +110,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
         }
         plans.retain(|plan| self.confirms(lifted, plan, at));
         let best = plans.first().ok_or(Declined::NoGain)?;
+        if !allows_rewrite(self.context, at) {
+            return Ok(());
+        }
         let (name, guard) = match (&best.guard, &best.narrowed[..]) {
             (None, _) => ("Block", ""),
             (_, []) => ("GuardedBlock", ", behind a run-time test"),

@@ -4,6 +4,7 @@
 use super::Vectorizer;
 use super::emit::Emitter;
 use super::lift::Lifted;
+use crate::bisect::allows_rewrite;
 use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Builder, IntPredicate, Opcode, TypeKind, Value};
@@ -78,6 +79,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
     /// Puts the steps in front of the loop, whose handle is no good afterwards.
     pub(super) fn add_steps(&mut self, counted: &Counted<'ir>, steps: &[Step<'ir>]) -> Option<()> {
         let Counted { cycle, latch, exit, ref results, can_finish } = *counted;
+        allows_rewrite(self.context, latch.terminator()).then_some(())?;
         let (preheader, header) = (self.context.make_preheader(cycle)?, cycle.header());
         let repeats = self.context.expand_repeats(cycle);
         if let Some(done) = self.rewrite_loop([preheader, header], repeats, steps, can_finish) {

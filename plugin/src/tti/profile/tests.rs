@@ -105,6 +105,25 @@ fn damaged_profiles_never_panic() {
     assert!((0..300).filter(damaged).count() > 200);
 }
 
+/// Damage to bytes seldom gets past TOML's syntax; this puts well-formed words in the wrong places.
+#[test]
+fn profiles_with_words_exchanged_read_or_name_a_line() {
+    const ODD: &str = "0 -1 1e308 nan inf 9223372036854775807 4294967296 true [] [[]] {} '' '..' \
+        '-9..9' '99999999999999999999..' 'i0' 'i99999999999' '<' '<*' 'é' 1979-05-27";
+    let mut random = fastrand::Rng::with_seed(2);
+    let words: Vec<_> = SAMPLE.split_inclusive([' ', ',', '\n']).collect();
+    let core = |word: &'static str| word.trim_end_matches([' ', ',', '\n']);
+    let others: Vec<_> = words.iter().copied().map(core).chain(ODD.split(' ')).collect();
+    let is_read = |_: &u32| {
+        let (at, other) = (random.usize(..words.len()), others[random.usize(..others.len())]);
+        let ending = &words[at][core(words[at]).len()..];
+        let text = [&words[..at], &[other, ending], &words[at + 1..]].concat().concat();
+        let names_a_line = |cause: &String| assert!(cause.starts_with(char::is_numeric), "{cause}");
+        read(text).inspect_err(names_a_line).is_ok()
+    };
+    assert!((0..3000).filter(is_read).count() > 20);
+}
+
 #[test]
 fn shipped_profiles_cover_their_catalog() {
     for (cpu, text) in MEASURED {

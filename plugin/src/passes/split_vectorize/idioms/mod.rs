@@ -19,6 +19,7 @@ pub use shape::{Exit, Role, Shape};
 use super::Vectorizer;
 use super::lift::{Lifted, Slicer};
 use super::loops::{OVERHEAD, is_directed};
+use crate::bisect::allows_rewrite;
 use itertools::Itertools;
 use rvtti_ffi::ir::{Block, Value};
 use rvtti_lanes::target::Family;
@@ -49,6 +50,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
             .filter(|shape| context.most_trips(shape.cycle).is_none_or(|most| most > FEWEST_TRIPS));
         let Some(mut shape) = shape else { return };
         let at = shape.streams[0].loads[0].value;
+        if !allows_rewrite(context, at) {
+            return;
+        }
         let done = self.search(&shape).or_else(|| self.extremum(&shape));
         if let Some(Done { name, what, trips }) = done.or_else(|| self.compaction(&mut shape)) {
             let message = format_args!("vectorized {what}, {trips} trips at a time");
