@@ -84,7 +84,7 @@ fn build(suite: Suite, options: &Options, toolchain: &Toolchain) -> Result<Vec<J
             jobs.extend(kernels::build(suite, options, &toolchain)?);
             Ok(jobs)
         }
-        Suite::Kernels | Suite::Blocks | Suite::Holdout | Suite::Passes => {
+        Suite::Kernels | Suite::Blocks | Suite::Holdout | Suite::Idioms | Suite::Passes => {
             kernels::build(suite, options, toolchain)
         }
     }

@@ -88,6 +88,8 @@ pub enum Suite {
     Blocks,
     /// More block kernels, kept out of tuning
     Holdout,
+    /// Searches, extrema, compaction, running sums and division
+    Idioms,
     /// Multiversioned calls, short copies, strided loops and byte-wise accesses
     Passes,
     /// openh264, libwebp and mozjpeg, from their plain C paths
