@@ -2,6 +2,7 @@
 #include "host.h"
 #include "support.h"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 
@@ -63,6 +64,12 @@ int64_t rvtti_operation_cost(RvttiAnalyses *analyses, LLVMValueRef function,
 unsigned rvtti_vector_registers(RvttiAnalyses *analyses, LLVMValueRef function) {
   TargetTransformInfo &target = rvtti::targetOf(analyses, function);
   return target.getNumberOfRegisters(target.getRegisterClassForType(/*Vector=*/true));
+}
+
+bool rvtti_has_vector_variant(RvttiAnalyses *analyses, LLVMValueRef function, RvttiText name) {
+  return rvtti::unwrap(analyses)
+      .getResult<TargetLibraryAnalysis>(*unwrap<Function>(function))
+      .isFunctionVectorizable(rvtti::unwrap(name));
 }
 
 bool rvtti_has_masked_store(RvttiAnalyses *analyses, LLVMValueRef function, LLVMTypeRef vector) {

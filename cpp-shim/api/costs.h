@@ -25,5 +25,8 @@ RVTTI_API unsigned rvtti_vector_registers(RvttiAnalyses *, LLVMValueRef function
 
 RVTTI_API bool rvtti_has_masked_store(RvttiAnalyses *, LLVMValueRef function, LLVMTypeRef vector);
 
+// Whether the vector library has a scalar function or intrinsic, named in full.
+RVTTI_API bool rvtti_has_vector_variant(RvttiAnalyses *, LLVMValueRef function, RvttiText name);
+
 // Whether the function is compiled for a CPU with a feature of its own architecture.
 RVTTI_API bool rvtti_has_feature(RvttiAnalyses *, LLVMValueRef function, RvttiText feature);

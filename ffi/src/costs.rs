@@ -66,6 +66,11 @@ impl PassContext {
         llvm!(shim::rvtti_has_masked_store(self.analyses, function.0, vector.0))
     }
 
+    /// Whether the vector library has a scalar function or intrinsic, named in full.
+    pub fn has_vector_variant(&self, function: Function, name: &str) -> bool {
+        llvm!(shim::rvtti_has_vector_variant(self.analyses, function.0, name.into()))
+    }
+
     /// Whether the function's CPU has a feature, which its architecture must know.
     pub fn has_feature(&self, function: Function, feature: &str) -> bool {
         llvm!(shim::rvtti_has_feature(self.analyses, function.0, feature.into()))

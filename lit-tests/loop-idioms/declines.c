@@ -74,6 +74,14 @@ size_t stores_more_than_it_keeps(int *to, const int *a, size_t count) {
   return at;
 }
 
+// One subtraction is not always enough, so this is no remainder.
+unsigned subtracts_too_little(const unsigned char *a, int count) {
+  unsigned sum = 0;
+  for (int i = 0; i < count; i++)
+    sum += a[i], sum = sum < 254 ? sum : sum - 254;
+  return sum;
+}
+
 // A double has too few bits.
 void divides_longs(long long *restrict to, const long long *a, const long long *b, int count) {
   for (int i = 0; i < count; i++)

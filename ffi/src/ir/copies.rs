@@ -15,6 +15,12 @@ impl<'ir> Value<'ir> {
         llvm!(LLVMSetSuccessor(terminator, index as u32, target.0));
     }
 
+    /// The outermost index, if this is an `extractvalue`.
+    pub fn extracted_field(self) -> Option<usize> {
+        // SAFETY: HANDLE; such an instruction has at least one index.
+        self.is(LLVMIsAExtractValueInst).then(|| unsafe { *LLVMGetIndices(self.0) } as usize)
+    }
+
     /// Whether this is a `trunc` that keeps the signed, or else the unsigned, value.
     pub fn is_exact_truncation(self, signed: bool) -> bool {
         self.is(LLVMIsATruncInst)

@@ -23,7 +23,8 @@ impl Generator {
     fn rare_condition(&mut self) -> String {
         let [own, next, other] = [(1, "x"), (1, "x + 1"), (2, "x")]
             .map(|(buffer, column)| self.element(buffer, "y", column, "m"));
-        let any = self.condition();
+        let (any, relation) = (self.condition(), self.choices.pick(&["<", ">"]));
+        let (from, span) = (self.choices.below(300) as i32 - 150, self.choices.below(140));
         self.choices.weighted(&[
             (6, any),
             (2, format!("{own} != c")),
@@ -32,6 +33,7 @@ impl Generator {
             (1, format!("!{own} || {own} != {other}")),
             (2, format!("{own} > {next}")),
             (1, format!("{own} != {next}")),
+            (2, format!("(u32)((i32){own} - {from}) {relation} {span}")),
         ])
     }
 
@@ -95,7 +97,11 @@ impl Generator {
         let term = self.input();
         let sum = self.accumulator(&term);
         let modulus = self.choices.weighted(&[(4, 0), (1, 255), (1, 65521)]);
+        let subtracts = self.choices.percent(40);
         let add = |sum: &Expr, term: &Expr| match modulus {
+            1.. if subtracts => {
+                format!("{sum} += {term};\nif ({sum} >= {modulus}) {sum} -= {modulus};")
+            }
             1.. if !term.ty.is_float() && sum.ty.bits.max(term.ty.bits) <= 32 => {
                 format!("{sum} = ({sum} + {term}) % {modulus};")
             }

@@ -123,6 +123,23 @@ impl Region {
         found.filter(keeps_promise).unwrap_or(root)
     }
 
+    /// An unsigned test of a signed character against a range, in its own eight bits.
+    fn less_in_byte(&mut self, args: &[Val]) -> Option<Node> {
+        let is_flipped = self.known(args[1]).is_none();
+        let (value, limit) = if is_flipped { (args[1], args[0]) } else { (args[0], args[1]) };
+        let limit = i128::from(self.known(limit)?) + i128::from(is_flipped);
+        let Range { lo, hi } = self.graph.range(self.node(value));
+        // The values between zero and the limit must be the only ones with their low bytes.
+        let is_distinct = lo >= limit.max(0) - 256 && hi < limit.min(0) + 256;
+        let is_wide = self.elem(value).bits() > 8 && lo < 0;
+        (is_wide && is_distinct && (1..128).contains(&limit.abs())).then(|| {
+            let (byte, limit) =
+                (self.graph.wrap(self.node(value), 8, false), self.graph.constant(limit & 255));
+            let is_less = self.graph.less(byte, limit);
+            if is_flipped { self.graph.not(is_less) } else { is_less }
+        })
+    }
+
     fn compare(&mut self, test: IntTest, args: &[Val]) -> Node {
         if let Some(distance) = self.constant_distance(test, args) {
             return self.graph.constant(-i128::from(match test {
@@ -131,6 +148,9 @@ impl Region {
                 IntTest::Slt | IntTest::Ult => distance < 0,
                 IntTest::Sle | IntTest::Ule => distance <= 0,
             }));
+        }
+        if let Some(in_byte) = (test == IntTest::Ult).then(|| self.less_in_byte(args)).flatten() {
+            return in_byte;
         }
         let bits = self.elem(args[0]).bits();
         let signed = match test {

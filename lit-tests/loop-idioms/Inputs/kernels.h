@@ -9,6 +9,7 @@
 #define KERNELS(X)                                                                                 \
   X(search_either, uint8_t)                                                                        \
   X(search_switch, uint8_t)                                                                        \
+  X(search_letters, int8_t)                                                                        \
   X(search_length, uint16_t)                                                                       \
   X(search_mismatch, uint8_t)                                                                      \
   X(search_strings, uint8_t)                                                                       \
@@ -34,6 +35,7 @@
   X(spread_all, int16_t)                                                                           \
   X(sum_of_sums, uint8_t)                                                                          \
   X(sum_of_remainders, uint8_t)                                                                    \
+  X(sum_by_subtraction, uint8_t)                                                                   \
   X(divide_signed, int32_t)                                                                        \
   X(divide_unsigned, uint32_t)                                                                     \
   X(divide_unless_zero, int16_t)
@@ -53,6 +55,11 @@ KERNEL(search_switch, uint8_t) {
   case 200:
     return i;
   }
+  return -1;
+}
+
+KERNEL(search_letters, int8_t) {
+  EACH(size_t, i) if ((unsigned)(a[i] - 'a') > 25) return i;
   return -1;
 }
 
@@ -231,6 +238,18 @@ KERNEL(sum_of_remainders, uint8_t) {
   uint32_t low = bound, high = 0;
   EACH(size_t, i) low = (low + a[i]) % 65521, high = (high + low) % 65521;
   return high << 16 | low;
+}
+
+KERNEL(sum_by_subtraction, uint8_t) {
+  uint32_t low = 254, high = 0;
+  EACH(size_t, i) {
+    low += a[i];
+    low = low < 255 ? low : low - 255;
+    high += low;
+    if (high >= 255)
+      high -= 255;
+  }
+  return high << 8 | low;
 }
 
 KERNEL(divide_signed, int32_t) {

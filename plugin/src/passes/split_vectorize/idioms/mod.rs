@@ -13,6 +13,8 @@ mod masks;
 mod permute;
 mod search;
 mod shape;
+mod sincos;
+mod twins;
 
 pub use shape::{Exit, Role, Shape};
 
@@ -39,13 +41,19 @@ impl<'ir> Vectorizer<'_, 'ir> {
     /// Tries the idioms on the loop that `header` starts, if there is one.
     pub(super) fn try_idioms(&mut self, header: Block<'ir>) {
         let context = self.context;
-        let is_wanted = context.pipeline.loop_vectorize
-            && self.machine.family != Family::Other
-            && self.function.module().pointer_bits() == 64
-            && !self.covered.contains(&header);
-        let cycle = is_wanted.then(|| context.loop_of(header)).flatten();
-        let shape = cycle
-            .filter(|&cycle| cycle.header() == header && !is_directed(cycle))
+        let is_wanted = context.pipeline.loop_vectorize && !self.covered.contains(&header);
+        let Some(cycle) = is_wanted.then(|| context.loop_of(header)).flatten() else { return };
+        let is_free_loop = cycle.header() == header && !is_directed(cycle);
+        self.split_sincos(header);
+        if !is_free_loop
+            || self.machine.family == Family::Other
+            || self.function.module().pointer_bits() != 64
+        {
+            return;
+        }
+        self.merge_twins(header);
+        let shape = context
+            .loop_of(header)
             .and_then(|cycle| Shape::of(context, cycle))
             .filter(|shape| context.most_trips(shape.cycle).is_none_or(|most| most > FEWEST_TRIPS));
         let Some(mut shape) = shape else { return };

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod branches;
+mod remainders;
 mod slice;
 mod values;
 mod walk;

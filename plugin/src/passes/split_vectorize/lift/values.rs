@@ -156,6 +156,11 @@ impl<'ir> Lifter<'_, 'ir> {
     }
 
     fn arithmetic(&mut self, instruction: Value<'ir>, elem: Elem) -> Option<Val> {
+        if let Some((sum, modulus)) = super::remainders::running_remainder(instruction, self.module)
+        {
+            let args = [self.scalar(sum)?, self.out.region.constant(elem, modulus)];
+            return Some(self.out.region.apply(LaneOp::URem, elem, &args, Hints::default()));
+        }
         let (op, operands) = operation_of(instruction)?;
         let args = operands
             .iter()
