@@ -61,6 +61,10 @@ struct Vectorizer<'a, 'ir> {
     rewrites: usize,
     /// How many values were lifted past the ends of their regions.
     wasted: Cell<usize>,
+    /// How many of those were searches.
+    searches: usize,
+    /// How many instructions the function had at first.
+    size: usize,
 }
 
 fn run(function: Function, context: &PassContext) -> bool {
@@ -70,8 +74,19 @@ fn run(function: Function, context: &PassContext) -> bool {
         return false;
     };
     let (covered, resume, piecemeal, wasted) = Default::default();
-    let mut vectorizer =
-        Vectorizer { function, context, machine, covered, resume, piecemeal, rewrites: 0, wasted };
+    let size = function.blocks().flat_map(Block::instructions).count();
+    let mut vectorizer = Vectorizer {
+        function,
+        context,
+        machine,
+        covered,
+        resume,
+        piecemeal,
+        rewrites: 0,
+        wasted,
+        searches: 0,
+        size,
+    };
     for block in function.blocks_in_order() {
         vectorizer.try_idioms(block);
         vectorizer.try_loop(block);

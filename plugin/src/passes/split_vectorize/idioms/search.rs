@@ -18,6 +18,11 @@ use rvtti_lanes::target::Family;
 const FIRST_TRIPS: usize = 3;
 /// A loop that was unrolled by hand is hard to beat in fewer trips.
 const FEWEST_UNROLLED_TRIPS: i64 = 8;
+/// Sizes, in instructions.
+const SMALL_FUNCTION: usize = 128;
+const MEDIUM_FUNCTION: usize = 256;
+/// The most searches in a function that is neither small nor hot.
+const MOST_INNER_SEARCHES: usize = 2;
 /// The most lanes of the vector that finds the trip. More would keep short loops from using it.
 const NARROW_LANES: usize = 16;
 /// Fewer do not repay the scalar trip that opens each page.
@@ -39,6 +44,11 @@ fn is_anchored(stream: &Stream) -> bool {
         ..0 => load.offset + load.size == span.end,
         _ => load.offset == span.start,
     })
+}
+
+/// Whether a trip reads at least half of what it passes. Tables of large records are mostly short.
+fn is_dense(stream: &Stream) -> bool {
+    2 * stream.loads.iter().map(|load| load.size).sum::<i64>() >= stream.step.abs()
 }
 
 /// The assembly and constraints for a load into a vector register.
@@ -66,15 +76,21 @@ struct Search<'ir> {
 }
 
 impl<'ir> Vectorizer<'_, 'ir> {
-    pub(super) fn search(&self, shape: &Shape<'ir>) -> Option<Done> {
+    pub(super) fn search(&mut self, shape: &Shape<'ir>) -> Option<Done> {
         let family = self.machine.family;
         let is_search = shape.stores.is_empty()
             && !shape.exits.is_empty()
             && shape.phis_that(Role::Other).next().is_none()
-            && shape.streams.iter().all(is_anchored);
+            && shape.streams.iter().all(|stream| is_anchored(stream) && is_dense(stream));
         let page = page_size(self.function.module().triple(), family).filter(|_| is_search)?;
         let bytes_a_trip: i64 = shape.streams.iter().map(|stream| stream.step.abs()).sum();
         (page / bytes_a_trip >= FEWEST_TRIPS_A_PAGE).then_some(())?;
+        if !self.deserves_search(shape) {
+            let message =
+                "not vectorized: this search is a small part of a function that is not hot";
+            self.context.remarks.missed(shape.streams[0].loads[0].value, "MinorSearch", message);
+            return None;
+        }
         let has_avx = family == Family::X86 && self.context.has_feature(self.function, "avx");
         let register = self.machine.isa().register_bytes;
         // A loop that was unrolled by hand has an exit for each element, and each gets a lane.
@@ -103,7 +119,17 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let search = Search { narrow, wide, copies, page, has_avx };
         search.write(Code::new(self, shape)?, per_trip);
         let trips = search.wide().trips * copies.max(1);
+        self.searches += 1;
         Some(Done { name: "Search", what: "a search", trips })
+    }
+
+    /// Ordinary code is full of short searches, and each grows tenfold. So the loop must be much of
+    /// what its function does, or run many times in it. Text gains most, and is most often long.
+    fn deserves_search(&self, shape: &Shape<'ir>) -> bool {
+        let is_repeated = shape.cycle.parent().is_some()
+            && self.searches < MOST_INNER_SEARCHES
+            && (self.size <= MEDIUM_FUNCTION || shape.widest() == 1);
+        self.size <= SMALL_FUNCTION || is_repeated || self.function.has_attribute("hot")
     }
 }
 

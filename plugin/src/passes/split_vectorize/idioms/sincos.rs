@@ -16,7 +16,11 @@ impl<'ir> Vectorizer<'_, 'ir> {
                 self.context.has_vector_variant(self.function, &name)
             };
             let parts = call.users().map(|user| Some((user, user.extracted_field()?)));
-            let is_wanted = names.into_iter().all(is_in_library) && !is_in_library("llvm.sincos");
+            let joint =
+                if angle.ty() == angle.ty().context().double() { "sincos" } else { "sincosf" };
+            let is_wanted = names.into_iter().all(is_in_library)
+                && !is_in_library("llvm.sincos")
+                && !self.context.has_vector_variant(self.function, joint);
             let Some(parts) = parts.collect::<Option<Vec<(Value, _)>>>().filter(|_| is_wanted)
             else {
                 continue;
