@@ -38,6 +38,37 @@ MCInst ordinaryInstruction(const MCInstrDesc &description) {
   return instruction;
 }
 
+// A scheduling class starts with a name only where LLVM was built with its dump methods, as
+// Debian's is and rustc's is not. So the host's table may not have the layout of our headers.
+class ClassTable {
+  static constexpr size_t FieldBytes = 7 * sizeof(uint16_t);
+  const char *table;
+  size_t nameBytes = 0;
+
+public:
+  explicit ClassTable(const MCSchedModel &model)
+      : table(reinterpret_cast<const char *>(model.SchedClassTable)) {
+    // The first class is the invalid one, so the fields start where that mark is.
+    const uint16_t mark[] = {MCSchedClassDesc::InvalidNumMicroOps, 0};
+    while (nameBytes < sizeof(char *) && memcmp(table + nameBytes, mark, sizeof mark) != 0)
+      nameBytes += sizeof(uint32_t);
+  }
+
+  // Only the host's own functions may read this.
+  const MCSchedClassDesc &hosts(unsigned index) const {
+    size_t size = alignTo(nameBytes + FieldBytes, std::max(nameBytes, sizeof(uint16_t)));
+    return *reinterpret_cast<const MCSchedClassDesc *>(table + index * size);
+  }
+
+  MCSchedClassDesc ours(unsigned index) const {
+    MCSchedClassDesc copy{};
+    size_t start = offsetof(MCSchedClassDesc, WriteProcResIdx) - sizeof(uint16_t);
+    memcpy(reinterpret_cast<char *>(&copy) + start,
+           reinterpret_cast<const char *>(&hosts(index)) + nameBytes, FieldBytes);
+    return copy;
+  }
+};
+
 } // namespace
 
 const RvttiSubtarget *rvtti_subtarget(RvttiText tripleText, RvttiText cpuText, RvttiText features) {
@@ -75,16 +106,18 @@ bool rvtti_subtarget_usage(const RvttiSubtarget *subtarget, RvttiText name, Rvtt
 
   MCInst instruction = ordinaryInstruction(instructions.get(*opcode));
   unsigned index = instructions.get(*opcode).getSchedClass();
-  while (model.getSchedClassDesc(index)->isVariant())
+  ClassTable classes(model);
+  while (classes.ours(index).isVariant())
     index =
         cpu.resolveVariantSchedClass(index, &instruction, &instructions, model.getProcessorID());
-  const MCSchedClassDesc *entry = model.getSchedClassDesc(index);
-  if (!entry->isValid())
+  MCSchedClassDesc entry = classes.ours(index);
+  if (!entry.isValid())
     return false;
 
-  *usage = {unsigned(MCSchedModel::computeInstrLatency(cpu, *entry)), {}};
-  usage->pressure[0] = double(entry->NumMicroOps) / model.IssueWidth;
-  for (const auto &use : make_range(cpu.getWriteProcResBegin(entry), cpu.getWriteProcResEnd(entry)))
+  *usage = {unsigned(MCSchedModel::computeInstrLatency(cpu, classes.hosts(index))), {}};
+  usage->pressure[0] = double(entry.NumMicroOps) / model.IssueWidth;
+  for (const auto &use :
+       make_range(cpu.getWriteProcResBegin(&entry), cpu.getWriteProcResEnd(&entry)))
     usage->pressure[use.ProcResourceIdx] += double(use.ReleaseAtCycle - use.AcquireAtCycle) /
                                             model.getProcResource(use.ProcResourceIdx)->NumUnits;
   return true;
