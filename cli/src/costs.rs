@@ -3,7 +3,7 @@
 use crate::case::{self, Case, Selection};
 use crate::timing::{self, Effort};
 use crate::tools::{Host, Tools};
-use crate::{output, plot};
+use crate::{output, plot, toolchain};
 use anyhow::{Context, Result, ensure};
 use rvtti_model::CYCLES_PER_UNIT;
 use std::ffi::OsString;
@@ -19,8 +19,8 @@ pub struct Options {
     #[arg(long, env = "RVTTI_PROFILE", default_value = "auto")]
     profile: OsString,
 
-    /// The plugin [default: librvtti.so beside this command]
-    #[arg(long, value_name = "FILE")]
+    /// The plugin [default: the one installed with this command for that LLVM]
+    #[arg(long, env = "RVTTI_PLUGIN", value_name = "FILE")]
     plugin: Option<PathBuf>,
 
     /// Also draw a scatter plot, as SVG
@@ -85,8 +85,8 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 pub fn run(tools: &Tools, options: &Options) -> Result<()> {
     let host = tools.host()?;
     options.plot.as_deref().map_or(Ok(()), output::check)?;
-    let beside = std::env::current_exe()?.with_file_name("librvtti.so");
-    let plugin = std::path::absolute(options.plugin.as_ref().unwrap_or(&beside))?;
+    let plugin = options.plugin.clone().map_or_else(|| toolchain::find_plugin(tools.major), Ok)?;
+    let plugin = std::path::absolute(plugin)?;
     ensure!(plugin.is_file(), "no plugin at {}; build it, or give --plugin", plugin.display());
 
     let cases = options.selection.apply(match options.catalog {

@@ -72,7 +72,7 @@ fn llvm_major(host: Host, compiler: &Path) -> Result<u32> {
 }
 
 /// An installed plugin, or else the one in this command's build directory.
-fn find_plugin(major: u32) -> Result<PathBuf> {
+pub fn find_plugin(major: u32) -> Result<PathBuf> {
     ensure!(MAJORS.contains(&major), "it has LLVM {major}: use a compiler with one of {MAJORS:?}");
     let command = env::current_exe()?;
     let installed = command.with_file_name(format!("../lib/rvtti/librvtti-{major}.so"));

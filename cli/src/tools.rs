@@ -9,6 +9,7 @@ use xshell::{Cmd, Shell, cmd};
 pub struct Tools {
     shell: Shell,
     directory: PathBuf,
+    pub major: u32,
 }
 
 /// This machine, as `-march=native` sees it.
@@ -24,7 +25,10 @@ impl Tools {
         let directory = cmd!(shell, "{llvm_config} --bindir").read();
         let directory =
             directory.context("install LLVM 22, or name its llvm-config with --llvm-config")?;
-        Ok(Self { shell, directory: directory.into() })
+        let version = cmd!(shell, "{llvm_config} --version").read()?;
+        let major = version.split('.').next().and_then(|major| major.parse().ok());
+        let major = major.with_context(|| format!("`{version}` is no version of LLVM"))?;
+        Ok(Self { shell, directory: directory.into(), major })
     }
 
     pub fn tool(&self, name: &str) -> Cmd<'_> {
