@@ -56,9 +56,8 @@ template <typename Analysis> Analysis &registered(FunctionAnalysisManager &analy
 
 void trackPasses(PassInstrumentationCallbacks &callbacks) {
   callbacks.registerBeforeNonSkippedPassCallback([](StringRef pass, Any) {
-    running.push_back(is_contained(
-        {"LoopVectorizePass", "SLPVectorizerPass", "VectorCombinePass", "CostModelPrinterPass"},
-        pass));
+    running.push_back(
+        is_contained({"LoopVectorizePass", "SLPVectorizerPass", "CostModelPrinterPass"}, pass));
   });
   auto leave = [](auto &&...) {
     if (!running.empty()) // The tracking may have begun inside a pass.

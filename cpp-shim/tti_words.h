@@ -91,6 +91,11 @@ inline RvttiWord startsWithPair(ArrayRef<const Value *> all) {
   return number(all.size() > 1 && all[0] == all[1]);
 }
 
+inline RvttiWord hasExtension(ArrayRef<const Value *> all) {
+  return number(
+      any_of(all, [](auto *value) { return isa_and_present<ZExtInst, SExtInst>(value); }));
+}
+
 template <typename T> RvttiAnswer encode(T value) { return {true, int64_t(value)}; }
 inline RvttiAnswer encode(TypeSize size) { return encode(size.getKnownMinValue()); }
 inline RvttiAnswer encode(ElementCount count) { return encode(count.getKnownMinValue()); }

@@ -25,7 +25,8 @@ pub fn run(tools: &Tools, options: &Options) -> Result<()> {
     let (cpu, set) = (&host.cpu, host.set.name);
     let path = options.output.clone().unwrap_or_else(|| format!("{cpu}.toml").into());
     output::check(&path)?;
-    let cases = options.selection.apply(case::listed(host.set))?;
+    let mut cases = options.selection.apply(case::listed(host.set))?;
+    cases.sort_by_cached_key(|case| case.operation.to_string()); // The model bisects a shipped profile.
     let measured = timing::measure(tools, &host, &cases, &options.effort)?;
 
     let mut text = format!(

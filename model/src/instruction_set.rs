@@ -1,6 +1,6 @@
 //! Sets of CPU features, each with a generated table of what the back end emits for them.
 
-use crate::Operation;
+use crate::{Operation, sorted_text};
 
 /// The features that decide which instructions the back end picks.
 #[derive(Debug)]
@@ -91,23 +91,9 @@ impl InstructionSet {
             Some((opcode, count)) => (opcode, count.parse().expect("the table is generated")),
             None => (item, 1),
         };
-        Some(find_line(self.table, operation)?.split_whitespace().map(counted))
+        let opcodes = sorted_text::find(self.table, operation, |line| line.split_once('\t'))?;
+        Some(opcodes.split_whitespace().map(counted))
     }
-}
-
-/// Bisects the text itself, so that a compile reads only a few of its pages.
-fn find_line<'t>(mut lines: &'t str, key: &str) -> Option<&'t str> {
-    while !lines.is_empty() {
-        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |at| at + 1);
-        let (line, rest) = lines[start..].split_once('\n')?;
-        let (found, value) = line.split_once('\t').unwrap_or((line, ""));
-        lines = match key.cmp(found) {
-            std::cmp::Ordering::Equal => return Some(value),
-            std::cmp::Ordering::Less => &lines[..start],
-            std::cmp::Ordering::Greater => rest,
-        };
-    }
-    None
 }
 
 #[cfg(test)]
@@ -124,6 +110,13 @@ mod tests {
             assert_eq!(found.count(), set.table.lines().count(), "{}", set.name);
             assert!(set.table.lines().count() * 10 > operations.len() * 9, "{}", set.name);
             assert!(set.opcodes("add <3 x i32>").is_none());
+        }
+    }
+
+    #[test]
+    fn the_first_table_has_the_operations_of_every_set() {
+        for (operation, _) in INSTRUCTION_SETS.iter().flat_map(catalog::operations) {
+            assert!(INSTRUCTION_SETS[0].opcodes(&operation.to_string()).is_some(), "{operation}");
         }
     }
 

@@ -6,12 +6,15 @@
 
 pub mod catalog;
 mod instruction_set;
+mod measured;
 mod operation;
 mod pricer;
 mod shape;
 pub mod shuffle;
+mod sorted_text;
 
 pub use instruction_set::{INSTRUCTION_SETS, InstructionSet};
+pub use measured::{MEASURED, Measured};
 pub use operation::{Operand, Operation};
 pub use pricer::Pricer;
 pub use shape::{Element, Shape};

@@ -110,6 +110,9 @@ fn keys_of(headers: &Headers, parameter: &Parameter, index: usize, has_type: boo
             key("scalable", "Flag", "number(@.isScalable())"),
         ],
         "ArrayRef<int>" | "TTI::LSRCost" => vec![key(&name, "List", "list(@)")],
+        "ArrayRef<const Value *>" if name == "args" => {
+            vec![key("extended-operand", "Flag", "hasExtension(@)")]
+        }
         "Function" if name == "f" => vec![key("function", "Text", "nameOf(@)")],
         "Function" => vec![key(&name, "Text", "nameOf(@)")],
         "std::optional<FastMathFlags>" => {

@@ -26,6 +26,16 @@ pub const WRITTEN: &[Written] = &[
         applies: model::replaces_stock,
         answer: model::answer,
     },
+    // Stock prices the shuffles that it really emits here, and the model could only guess them.
+    Written {
+        hooks: &[Hook::GetInterleavedMemoryOpCost],
+        interest: Interest::InVectorizers,
+        applies: model::replaces_stock,
+        answer: |target, question| {
+            let is_ruled = target.has_rule_for(&[Hook::GetShuffleCost, Hook::GetMemoryOpCost]);
+            question.stock.filter(|_| !is_ruled).map(Value::Number)
+        },
+    },
     // Zen runs gathers and scatters from microcode, more slowly than one access a lane.
     Written {
         hooks: &[Hook::IsLegalMaskedGather, Hook::IsLegalMaskedScatter],

@@ -4,12 +4,8 @@ use super::profile::{Base, Profile};
 use super::target::Identity;
 use rustc_hash::FxHashMap;
 use rvtti_ffi::subtarget::Subtarget;
-use rvtti_model::{InstructionSet, Operation};
+use rvtti_model::{InstructionSet, MEASURED, Measured, Operation};
 use std::sync::Mutex;
-
-/// Profiles from `rvtti calibrate` that are part of the model, by CPU.
-pub const MEASURED: &[(&str, &str)] =
-    &[("znver5", include_str!("../../../model/measured/znver5.toml"))];
 
 /// Code for no particular x86 CPU has to suit both vendors, so it gets the mean of these.
 const TYPICAL_X86: [&str; 2] = ["icelake-server", "znver4"];
@@ -20,7 +16,8 @@ const MICROCODE_LATENCY: u32 = 100;
 /// One CPU's prices.
 pub struct Machine {
     pub set: &'static InstructionSet,
-    measured: Vec<&'static Profile>,
+    calibrated: Option<&'static Profile>,
+    shipped: Option<&'static Measured>,
     schedules: Vec<Subtarget>,
     known: Mutex<FxHashMap<String, Option<f64>>>,
 }
@@ -39,23 +36,19 @@ impl Machine {
         let cpus = if is_generic && triple.starts_with("x86") { &TYPICAL_X86[..] } else { &[tune] };
         let schedules = cpus.iter().filter_map(|cpu| Subtarget::new(triple, cpu, "")).collect();
 
-        let shipped = MEASURED
-            .iter()
-            .filter(|(cpu, _)| *cpu == tune)
-            .map(|(_, text)| &*Box::leak(Box::new(Profile::parse_shipped(text))));
-        let fits = |profile: &&Profile| {
-            profile.is_for(tune) && profile.instruction_set.is_none_or(|name| name == set.name)
-        };
-        let measured = [profile].into_iter().chain(shipped).filter(fits).collect();
-        Some(Self { set, measured, schedules, known: Mutex::default() })
+        let fits =
+            profile.is_for(tune) && profile.instruction_set.is_none_or(|name| name == set.name);
+        let shipped = MEASURED.iter().find(|each| each.cpu == tune && each.set == set.name);
+        let calibrated = fits.then_some(profile);
+        Some(Self { set, calibrated, shipped, schedules, known: Mutex::default() })
     }
 
     /// The reciprocal throughput of an operation of the catalog.
     pub fn cycles(&self, operation: Operation) -> Option<f64> {
         let mut known = self.known.lock().ok()?;
         *known.entry(operation.to_string()).or_insert_with_key(|key| {
-            let measured = self.measured.iter().find_map(|profile| profile.cycles.get(key));
-            measured.copied().or_else(|| self.scheduled(key))
+            let calibrated = self.calibrated.and_then(|profile| profile.cycles.get(key).copied());
+            calibrated.or_else(|| self.shipped?.cycles(key)).or_else(|| self.scheduled(key))
         })
     }
 

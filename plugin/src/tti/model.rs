@@ -17,37 +17,68 @@ pub const HOOKS: &[Hook] = &[
     Hook::GetShuffleCost,
 ];
 
-/// The CPUs on which no benchmark job was measured to get slower with the model.
-const PROVEN_CPUS: &[&str] = &["znver5"];
+const REDUCTIONS: &[Hook] = &[Hook::GetArithmeticReductionCost, Hook::GetMinMaxReductionCost];
+const REDUCTION_PARTS: &[Hook] = &[
+    Hook::GetArithmeticInstrCost,
+    Hook::GetIntrinsicInstrCost,
+    Hook::GetShuffleCost,
+    Hook::GetVectorInstrCost,
+];
 
-/// The cost of an instruction that half of the vector pipes can run.
-const HALF_RATE: i64 = 2;
+/// One cycle, with room for a measurement's error.
+const QUICK_CYCLES: f64 = 1.1;
 
-/// Whether the user chose the model for this target, by name or by giving it prices.
-fn is_chosen(target: &Target) -> bool {
-    let profile = target.profile;
-    profile.base == Base::Model
-        || (profile.is_for(target.identity.tune) && !profile.cycles.is_empty())
-}
+/// The CPUs whose code was measured to get faster with the model; see `docs/cost-model.md`.
+const PROVEN_CPUS: &[&str] = &["x86-64-v3", "znver3", "znver4", "znver5"];
 
 /// Whether stock's vectorizers get the model's costs.
 pub fn replaces_stock(target: &Target) -> bool {
-    is_chosen(target)
-        || (target.profile.base == Base::Auto && PROVEN_CPUS.contains(&target.identity.tune))
+    let (profile, cpu) = (target.profile, target.identity.tune);
+    let is_calibrated = profile.is_for(cpu) && !profile.cycles.is_empty();
+    match profile.base {
+        Base::Auto => is_calibrated || PROVEN_CPUS.contains(&cpu),
+        Base::Model => true,
+        Base::Stock => false,
+    }
 }
 
 /// The model's answer to one of [`HOOKS`].
 pub fn answer(target: &Target, question: &Question) -> Option<Value> {
+    let hook = question.info.hook;
+    if REDUCTIONS.contains(&hook) && target.has_rule_for(REDUCTION_PARTS) {
+        return None; // A price for the whole would hide the rule.
+    }
     // Stock sees the operation's surroundings, and so knows when it folds into its neighbour.
     let stock = question.stock.filter(|cost| *cost > 0 && question.is_throughput())?;
-    let hook = question.info.hook;
-    let value = Value::Cycles(cycles(target, hook, question)?);
-    // Vectorizers add costs up, but a shift, multiply or shuffle runs beside the additions around
-    // it. Charging such an instruction in full was measured to make real code slower.
-    let overlaps = [Hook::GetArithmeticInstrCost, Hook::GetShuffleCost].contains(&hook)
-        && stock < HALF_RATE
-        && value.answer() == Some(HALF_RATE);
-    (!overlaps || is_chosen(target)).then_some(value)
+    let cycles = cycles(target, hook, question)?;
+    let value = Value::Cycles(cycles);
+    (value.answer()? <= stock || !is_cheaper_in_context(question, cycles)).then_some(value)
+}
+
+/// Whether the operation costs less in real code than alone, so that the model may not raise
+/// stock's price. Charging any of these in full was measured to make code slower.
+fn is_cheaper_in_context(question: &Question, cycles: f64) -> bool {
+    let (hook, name) = (question.info.hook, question.name("op").unwrap_or_default());
+    let is_instruction = hook != Hook::GetIntrinsicInstrCost || ["fshl", "fshr"].contains(&name);
+    let shape = question.shape("type");
+    let is_scalar_int = shape.is_some_and(|it| it.lanes == 1 && it.element.is_int());
+    // Scalar code is bound by the issue width, and seldom by one port.
+    if is_scalar_int && is_instruction && cycles < QUICK_CYCLES {
+        return true;
+    }
+    match hook {
+        // It is part of a load or a store, which has its own price.
+        Hook::GetCastInstrCost => question.name("cast-context-hint") != Some("none"),
+        // Narrow operands allow a cheaper multiply.
+        Hook::GetArithmeticInstrCost => name == "mul" && question.flag("extended-operand"),
+        Hook::GetShuffleCost => match question.name("shuffle-kind") {
+            // A row of narrow elements, like a broadcast, mostly comes straight from memory.
+            Some("insert-subvector") => shape.is_some_and(|it| it.element.bits() < 32),
+            Some("broadcast") => true,
+            _ => question.list("mask").is_some_and(|mask| mask.iter().all(|&index| index <= 0)),
+        },
+        _ => false,
+    }
 }
 
 /// The reciprocal throughput of what a hook is asked about.

@@ -96,6 +96,11 @@ impl Target {
         self.machine.get_or_init(|| Machine::new(self.identity, self.profile)).as_ref()
     }
 
+    /// Whether the profile has a rule here for any of these hooks.
+    pub(super) fn has_rule_for(&self, hooks: &[Hook]) -> bool {
+        hooks.iter().any(|&hook| !self.rules[hook as usize].is_empty())
+    }
+
     /// The value of the first rule that matches.
     pub(super) fn rule(&self, hook: Hook, facts: &dyn Facts) -> Option<Value> {
         self.rules[hook as usize].iter().find(|rule| rule.matches(facts)).map(|rule| rule.value)

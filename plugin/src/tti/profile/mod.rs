@@ -14,7 +14,6 @@ use rustc_hash::FxHashMap;
 use rvtti_ffi::tti::{HOOKS, LSR_TERMS};
 use rvtti_model::{INSTRUCTION_SETS, catalog};
 use source::{Error, Item};
-use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
@@ -77,18 +76,13 @@ impl Profile {
             return Err(format!("1: a profile may have at most {MOST_BYTES} bytes"));
         }
         let (text, ..) = encoding_rs::UTF_8.decode(bytes); // Follows a BOM, to UTF-16 too.
-        Self::parse(&text, true).map_err(|Error { offset, cause }| {
+        Self::parse(&text).map_err(|Error { offset, cause }| {
             let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
             format!("{line}: {cause}")
         })
     }
 
-    /// Reads one of our own, whose operations a test checks.
-    pub(super) fn parse_shipped(text: &str) -> Self {
-        Self::parse(text, false).expect("shipped profiles are valid")
-    }
-
-    fn parse(text: &str, check_operations: bool) -> source::Result<Self> {
+    fn parse(text: &str) -> source::Result<Self> {
         let table = DeTable::parse(text).map_err(|error| Error {
             offset: error.span().map_or(0, |span| span.start),
             cause: error.message().to_owned(),
@@ -112,12 +106,12 @@ impl Profile {
         let mut entries = source::entries(table, "hook or key", valid)?;
         entries.sort_by_key(|(key, _)| !["base", "cpu"].contains(key));
         for (key, item) in entries {
-            profile.add(key, item, check_operations)?;
+            profile.add(key, item)?;
         }
         Ok(profile)
     }
 
-    fn add(&mut self, key: &str, item: &Item, check_operations: bool) -> source::Result<()> {
+    fn add(&mut self, key: &str, item: &Item) -> source::Result<()> {
         match key {
             "base" => self.base = BASES[source::choice(item, key, &BASES.map(|base| base.0))?.0].1,
             "cpu" => self.cpus = rule::parse_cpus(item)?,
@@ -136,7 +130,7 @@ impl Profile {
                     "[cycles] is part of the model, which `stock` lacks",
                 ));
             }
-            "cycles" => self.cycles = parse_cycles(item, check_operations)?,
+            "cycles" => self.cycles = parse_cycles(item)?,
             _ => {
                 for info in HOOKS.iter().filter(|info| info.name == key) {
                     for item in source::one_or_more(item) {
@@ -158,21 +152,21 @@ impl Profile {
     }
 }
 
-fn parse_cycles(item: &Item, check_operations: bool) -> source::Result<FxHashMap<String, f64>> {
+fn parse_cycles(item: &Item) -> source::Result<FxHashMap<String, f64>> {
     let table = item.get_ref().as_table().ok_or_else(|| source::expected(item, "a table"))?;
     // The first set is the widest, and has every operation of the others.
-    let valid: Option<BTreeSet<_>> = check_operations.then(|| {
-        catalog::operations(&INSTRUCTION_SETS[0]).iter().map(|(each, _)| each.to_string()).collect()
-    });
+    let widest = &INSTRUCTION_SETS[0];
     let entry = |(key, item): (&toml::Spanned<std::borrow::Cow<str>>, &Item)| {
         let name = source::tidy(key.get_ref());
-        match &valid {
-            Some(valid) if !valid.contains(&name) => Err(source::error(
-                key,
-                names::unknown("operation", &name, valid.iter().map(String::as_str)),
-            )),
-            _ => Ok((name, source::cycles(item)?)),
+        if widest.opcodes(&name).is_some() {
+            return Ok((name, source::cycles(item)?));
         }
+        let valid: Vec<_> =
+            catalog::operations(widest).iter().map(|(each, _)| each.to_string()).collect();
+        Err(source::error(
+            key,
+            names::unknown("operation", &name, valid.iter().map(String::as_str)),
+        ))
     };
     table.iter().map(entry).collect()
 }

@@ -1,7 +1,6 @@
 use super::*;
 use crate::tti::facts::Fact;
-use crate::tti::machine::MEASURED;
-use rvtti_model::{Element, Shape};
+use rvtti_model::{Element, MEASURED, Shape};
 
 const SAMPLE: &str = r#"version = 1
 base = "model"
@@ -126,10 +125,13 @@ fn profiles_with_words_exchanged_read_or_name_a_line() {
 
 #[test]
 fn shipped_profiles_cover_their_catalog() {
-    for (cpu, text) in MEASURED {
-        let profile = read(text).unwrap();
-        let set = INSTRUCTION_SETS.iter().find(|set| Some(set.name) == profile.instruction_set);
-        assert!(profile.is_for(cpu));
-        assert_eq!(profile.cycles.len(), catalog::operations(set.unwrap()).len());
+    for shipped in &MEASURED {
+        let profile = read(shipped.text).unwrap();
+        let set = INSTRUCTION_SETS.iter().find(|set| set.name == shipped.set).unwrap();
+        assert!(profile.is_for(shipped.cpu) && profile.instruction_set == Some(shipped.set));
+        assert_eq!(profile.cycles.len(), catalog::operations(set).len());
+        for (operation, cycles) in profile.cycles {
+            assert_eq!(shipped.cycles(&operation), Some(cycles), "{operation}");
+        }
     }
 }
