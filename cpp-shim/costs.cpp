@@ -5,6 +5,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/MC/MCAsmInfo.h>
 
 using namespace llvm;
 
@@ -79,6 +80,13 @@ bool rvtti_has_masked_store(RvttiAnalyses *analyses, LLVMValueRef function, LLVM
 #else
   return rvtti::targetOf(analyses, function).isLegalMaskedStore(unwrap(vector), alignment);
 #endif
+}
+
+bool rvtti_assembles_other_dialect(RvttiAnalyses *analyses, LLVMValueRef value) {
+  Function &function = *unwrap<Function>(value);
+  TargetMachine *machine = rvtti::unwrap(analyses).getResult<rvtti::HostAnalysis>(function).machine;
+  return machine && machine->Options.DisableIntegratedAS &&
+         machine->getMCAsmInfo()->getAssemblerDialect() != 0;
 }
 
 bool rvtti_has_feature(RvttiAnalyses *analyses, LLVMValueRef value, RvttiText feature) {

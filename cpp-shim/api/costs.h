@@ -28,5 +28,8 @@ RVTTI_API bool rvtti_has_masked_store(RvttiAnalyses *, LLVMValueRef function, LL
 // Whether the vector library has a scalar function or intrinsic, named in full.
 RVTTI_API bool rvtti_has_vector_variant(RvttiAnalyses *, LLVMValueRef function, RvttiText name);
 
+// Whether another program assembles the output, in other than the target's first dialect.
+RVTTI_API bool rvtti_assembles_other_dialect(RvttiAnalyses *, LLVMValueRef function);
+
 // Whether the function is compiled for a CPU with a feature of its own architecture.
 RVTTI_API bool rvtti_has_feature(RvttiAnalyses *, LLVMValueRef function, RvttiText feature);

@@ -71,6 +71,12 @@ impl PassContext {
         llvm!(shim::rvtti_has_vector_variant(self.analyses, function.0, name.into()))
     }
 
+    /// Whether another program assembles the output, in other than the target's first dialect.
+    /// Inline assembly reaches it untranslated.
+    pub fn assembles_other_dialect(&self, function: Function) -> bool {
+        llvm!(shim::rvtti_assembles_other_dialect(self.analyses, function.0))
+    }
+
     /// Whether the function's CPU has a feature, which its architecture must know.
     pub fn has_feature(&self, function: Function, feature: &str) -> bool {
         llvm!(shim::rvtti_has_feature(self.analyses, function.0, feature.into()))

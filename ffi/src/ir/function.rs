@@ -74,6 +74,18 @@ impl<'ir> Function<'ir> {
         }
     }
 
+    /// Adds or replaces a string attribute.
+    pub fn set_string_attribute(self, key: &str, value: &str) {
+        let context = self.module().context().0;
+        // SAFETY: HANDLE; LLVM copies the texts.
+        unsafe {
+            let (key_size, size) = (key.len() as u32, value.len() as u32);
+            let (key, value) = (key.as_ptr().cast(), value.as_ptr().cast());
+            let attribute = LLVMCreateStringAttribute(context, key, key_size, value, size);
+            LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute);
+        }
+    }
+
     /// Whether a sanitizer or memory tagging instruments the function.
     pub fn is_sanitized(self) -> bool {
         ["address", "hwaddress", "memory", "memtag", "numerical_stability", "thread", "type"]

@@ -61,6 +61,19 @@ impl<'a, 'ir> Machine<'a, 'ir> {
         body(Target { isa: self.isa(), host: &|query| self.price(query) })
     }
 
+    /// LTO may inline the function into one that prefers 256 bits. That could not split the
+    /// intrinsics and assembly for 512, so it has to inherit the need for them.
+    pub fn keep_registers_legal(&self) {
+        let key = "min-legal-vector-width";
+        let least = self.function.string_attribute(key).and_then(|bits| bits.parse::<u32>().ok());
+        if self.family == Family::X86
+            && self.isa().register_bytes == 64
+            && least.is_some_and(|bits| bits < 512)
+        {
+            self.function.set_string_attribute(key, "512");
+        }
+    }
+
     pub fn can_mask(&self, elem: Elem) -> bool {
         let ty = type_of(elem.times(16 / elem.bytes()), self.function.module().context());
         self.context.has_masked_store(self.function, ty)

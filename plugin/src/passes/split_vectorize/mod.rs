@@ -99,6 +99,7 @@ fn run(function: Function, context: &PassContext) -> bool {
     }
     if vectorizer.rewrites > 0 {
         function.remove_unreachable_blocks();
+        vectorizer.machine.keep_registers_legal();
     }
     vectorizer.rewrites > 0
 }

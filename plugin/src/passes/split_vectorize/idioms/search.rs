@@ -81,7 +81,8 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let is_search = shape.stores.is_empty()
             && !shape.exits.is_empty()
             && shape.phis_that(Role::Other).next().is_none()
-            && shape.streams.iter().all(|stream| is_anchored(stream) && is_dense(stream));
+            && shape.streams.iter().all(|stream| is_anchored(stream) && is_dense(stream))
+            && !self.context.assembles_other_dialect(self.function);
         let page = page_size(self.function.module().triple(), family).filter(|_| is_search)?;
         let bytes_a_trip: i64 = shape.streams.iter().map(|stream| stream.step.abs()).sum();
         (page / bytes_a_trip >= FEWEST_TRIPS_A_PAGE).then_some(())?;
