@@ -1,7 +1,8 @@
 //! `rvtti flags`: prints what loads the plugin, quoted for a shell.
 
 use crate::toolchain::{Choices, Host, Toolchain};
-use anyhow::Result;
+use anyhow::{Context, Result};
+use cargo_config2::Config;
 use std::env;
 use std::io::{Write, stdout};
 use std::path::PathBuf;
@@ -34,6 +35,24 @@ fn quoted(word: &str) -> String {
     shell_escape::unix::escape(word.into()).into_owned()
 }
 
+/// The variable that gives Cargo our flags. It hides every other source of flags, so it also holds
+/// those that Cargo would use here, less ours from an earlier run.
+fn cargo_variable(ours: Vec<String>) -> Result<(&'static str, String)> {
+    const ENCODED: &str = "CARGO_ENCODED_RUSTFLAGS";
+    let config = Config::load()?;
+    let targets = config.build_target_for_config::<_, &str>([])?;
+    let mut all = config.rustflags(&targets[0])?.unwrap_or_default();
+    all.flags.retain(|flag| {
+        let is_ours = |start| flag.starts_with(start) && flag.contains("rvtti");
+        !is_ours("-Zllvm-plugins=") && !is_ours("-Cmetadata=")
+    });
+    all.flags.extend(ours);
+    Ok(match all.encode_space_separated() {
+        Ok(plain) if env::var_os(ENCODED).is_none() => ("RUSTFLAGS", plain),
+        _ => (ENCODED, all.encode()?),
+    })
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let host = match options.step {
         Step::Compile => Host::Clang,
@@ -43,14 +62,8 @@ pub fn run(options: &Options) -> Result<()> {
     let toolchain = Toolchain::find(host, options.compiler.as_deref(), &options.choices)?;
     let flags = toolchain.flags(host);
     let words: Vec<_> = if host == Host::Rustc {
-        // Flags from an earlier run of this command are replaced; all others stay.
-        let before = env::var("RUSTFLAGS").unwrap_or_default();
-        let kept = before.split_whitespace().filter(|flag| {
-            let is_ours = |start| flag.starts_with(start) && flag.contains("rvtti");
-            !is_ours("-Zllvm-plugins=") && !is_ours("-Cmetadata=")
-        });
-        let all = kept.chain(flags.iter().map(String::as_str)).collect::<Vec<_>>().join(" ");
-        let variables = toolchain.rustc_variables().chain([("RUSTFLAGS".to_owned(), &*all)]);
+        let (name, all) = cargo_variable(flags).context("cannot read Cargo's configuration")?;
+        let variables = toolchain.rustc_variables().chain([(name.to_owned(), &*all)]);
         let assignments = variables.map(|(name, value)| format!("{name}={}", quoted(value)));
         ["export".to_owned()].into_iter().chain(assignments).collect()
     } else {

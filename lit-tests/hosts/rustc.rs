@@ -11,6 +11,12 @@
 // RUN: env RUSTFLAGS=-g bash -c '. <(%rvtti flags cargo); %rvtti flags cargo' | FileCheck %s
 // CHECK: RUSTFLAGS='-g -Zllvm-plugins={{[^ ]*}} -Cmetadata={{[^ ]*}}'
 
+// It keeps the flags in Cargo's configuration too, which the variable would hide.
+// RUN: rm -rf %t && mkdir -p %t/.cargo && cd %t && cp %s lib.rs && cp %S/Inputs/crate.toml Cargo.toml
+// RUN: echo 'build.rustflags = ["-Ctarget-cpu=x86-64-v3", "--cfg=a=\"b c\""]' > .cargo/config.toml
+// RUN: bash -c '. <(%rvtti flags cargo); cargo build --release --offline'
+// RUN: llvm-objdump -d target/release/libkernels.so | grep vpavgb
+
 #[unsafe(no_mangle)]
 pub unsafe fn average(out: *mut u8, a: *const u8, b: *const u8, stride: usize) {
     for row in 0..4 {
