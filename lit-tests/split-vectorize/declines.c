@@ -40,14 +40,6 @@ void stores_relaxed(uint8_t *to, uint8_t *from) {
   ROW __atomic_store_n(to + i, (from[i] + from[i + 1] + 1) >> 1, __ATOMIC_RELAXED);
 }
 
-// AVX2 cannot store some bytes of a vector, and another thread may own the others.
-void stores_some(uint8_t *restrict to, uint8_t *restrict from) { ROW if (from[i] & 1) SMOOTH; }
-
-// Nothing shows that the bytes which are not asked for are there.
-void loads_some(uint8_t *restrict to, uint8_t *restrict from, uint8_t *restrict wanted) {
-  ROW to[i] = wanted[i] ? from[i] : 0;
-}
-
 void is_disabled(uint8_t *to, uint8_t *from, int count) {
 #pragma clang loop vectorize(disable)
   EACH(i, count) SMOOTH;

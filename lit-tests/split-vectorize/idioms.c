@@ -59,6 +59,13 @@ IDIOM(clip, uint8_t, int16_t, clamp((a[i] >> 3) + (b[i] >> 4), 0, 255))
 // ARM: {{sqxtun|smin}}
 IDIOM(clip_by_bits, uint8_t, int16_t, a[i] & ~255 ? -a[i] >> 31 : a[i])
 
+static inline int scaled(int sum) { return sum & ~16383 ? sum < 0 ? 0 : 255 : sum >> 6; }
+
+// CHECK-LABEL: {{^}}clip_then_shift:
+// X86: vpsubusw
+// ARM: uqsub
+IDIOM(clip_then_shift, uint8_t, uint8_t, scaled((a[i] * 18001 >> 8) + (b[i] * 34003 >> 8) - 17000))
+
 // CHECK-LABEL: {{^}}distance:
 // X86: {{vpminub|vpsubusb}}
 // ARM: uabd
@@ -90,7 +97,7 @@ __attribute__((optnone)) int main(void) {
   void (*const idioms[])(void *, const void *, const void *) = {
       narrow_sum,    narrow_product,       mean_up,    mean_down,    mean_of_three,
       saturated_sum, saturated_difference, clip,       clip_by_bits, distance,
-      high_product,  rounded_product,      word_pairs, byte_pairs};
+      high_product,  rounded_product,      word_pairs, byte_pairs,   clip_then_shift};
   static const uint8_t edges[] = {0, 0, 1, 127, 128, 255, 255, 254};
   EACH(round, 200) {
     fill_randomly(inputs, sizeof inputs);

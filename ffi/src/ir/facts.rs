@@ -45,11 +45,6 @@ impl<'ir> Value<'ir> {
         })
     }
 
-    /// Whether this is a `getelementptr` instruction that stays within its object.
-    pub fn is_in_bounds(self) -> bool {
-        self.is(LLVMIsAGetElementPtrInst) && llvm!(LLVMIsInBounds(self.0)) != 0
-    }
-
     /// Whether this `add`, `sub`, `mul` or `shl` has `nsw`.
     pub fn has_nsw(self) -> bool {
         self.can_wrap() && llvm!(LLVMGetNSW(self.0)) != 0

@@ -55,13 +55,21 @@ impl<'ir> Builder<'ir> {
 
     /// One lane of a vector.
     pub fn extract(&self, vector: Value<'ir>, lane: usize) -> Value<'ir> {
-        let lane = vector.ty().context().int(64).constant(lane as u64);
+        self.extract_at(vector, vector.ty().context().int(64).constant(lane as u64))
+    }
+
+    /// The lane whose number is computed.
+    pub fn extract_at(&self, vector: Value<'ir>, lane: Value<'ir>) -> Value<'ir> {
         Value::new(llvm!(LLVMBuildExtractElement(self.0, vector.0, lane.0, UNNAMED)))
     }
 
     /// A vector with one lane replaced.
     pub fn insert(&self, vector: Value<'ir>, value: Value<'ir>, lane: usize) -> Value<'ir> {
-        let lane = vector.ty().context().int(64).constant(lane as u64);
+        self.insert_at(vector, value, vector.ty().context().int(64).constant(lane as u64))
+    }
+
+    /// The same for a lane whose number is computed.
+    pub fn insert_at(&self, vector: Value<'ir>, value: Value<'ir>, lane: Value<'ir>) -> Value<'ir> {
         Value::new(llvm!(LLVMBuildInsertElement(self.0, vector.0, value.0, lane.0, UNNAMED)))
     }
 

@@ -2,7 +2,7 @@
 
 use super::evaluate;
 use crate::{Elem, Op, Program, Val};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub type Lanes = SmallVec<[Option<u64>; 2]>;
@@ -18,6 +18,8 @@ pub struct Machine {
     /// The bytes that were there at the start. Any other byte is poison.
     pub initial: FxHashMap<u64, u8>,
     pub written: FxHashMap<u64, Option<u8>>,
+    /// Where the source's loads that happened start, or the lanes of masked loads that were on.
+    pub read: FxHashSet<u64>,
     pub big_endian: bool,
 }
 
@@ -97,6 +99,14 @@ impl Machine {
                     Lanes::from_elem(None, 1)
                 }
                 Op::Load { .. } => {
+                    let places = lanes
+                        .clone()
+                        .map(|lane| Ok((address(lane * elem.bytes())?, happens(1, lane)?)));
+                    let places = places.collect::<Result<SmallVec<[_; 2]>, _>>()?;
+                    if fill.is_some() || args.len() > 1 {
+                        self.read
+                            .extend(places.iter().filter(|place| place.1).map(|place| place.0));
+                    }
                     if let Some(fill) = &mut fill {
                         for (at, byte) in self
                             .bytes_of(Some(fill(Val::at(values.len()), elem)), elem)
@@ -107,7 +117,16 @@ impl Machine {
                         }
                     }
                     let is_frozen = program.frozen.contains(&Val::at(values.len()));
+                    let is_masked_off = |at: u64| {
+                        fill.is_none()
+                            && !places[at.wrapping_sub(places[0].0) as usize / elem.bytes()
+                                % places.len()]
+                            .1
+                    };
                     let byte = |at: u64| {
+                        if is_masked_off(at) {
+                            return Some(fastrand::Rng::with_seed(!at).u8(..));
+                        }
                         let initial = || self.initial.get(&at).copied();
                         let noise = || is_frozen.then(|| fastrand::Rng::with_seed(at).u8(..));
                         self.written.get(&at).copied().unwrap_or_else(initial).or_else(noise)

@@ -268,7 +268,8 @@ fn compare(reference: &Reference, plan: &Plan, roles: &[Role], dice: &mut Dice) 
         byte.is_none() || vector.written.get(&address) == Some(&byte) || is_discarded(address)
     });
     let writes_no_more = vector.written.keys().all(|address| scalar.written.contains_key(address));
+    let reads_no_more = vector.read.is_subset(&scalar.read);
     let assumptions_hold =
         reference.assumptions.iter().all(|val| expected[val.index()][0] != Some(0));
-    Some(results_agree && writes_agree && writes_no_more && assumptions_hold)
+    Some(results_agree && writes_agree && writes_no_more && reads_no_more && assumptions_hold)
 }

@@ -124,6 +124,66 @@ impl Expression<'_> {
     }
 }
 
+impl Expression<'_> {
+    /// The side that the choices from `node` down take on the whole interval.
+    fn chosen(&self, node: Node, interval: Range) -> Node {
+        let (Kind::Select, &[condition, yes, no]) =
+            (&self.graph[node].kind, &self.graph[node].args[..])
+        else {
+            return node;
+        };
+        match self.on(condition, interval, DEPTH).and_then(|piece| piece.range.single()) {
+            Some(truth) => self.chosen(if truth == 0 { no } else { yes }, interval),
+            None => node,
+        }
+    }
+
+    /// The offset and shift, if `root` is `(variable + offset) >> shift` kept within `limits`.
+    fn as_scaled(
+        &self,
+        root: Node,
+        bits: u32,
+        domain: Range,
+        limits: Range,
+    ) -> Option<(i128, u32)> {
+        let graph = self.graph;
+        let sides = |node: Node| {
+            if graph[node].kind == Kind::Select { &graph[node].args[1..] } else { &[] }
+        };
+        let mut arms = sides(root).iter().flat_map(|arm| sides(*arm).iter().chain([arm]));
+        arms.find_map(|&arm| {
+            let (inner, shift) = match (&graph[arm].kind, &graph[arm].args[..]) {
+                (Kind::Shr, &[inner, by]) => {
+                    (inner, graph.as_const(by).filter(|&by| by < 32)? as u32)
+                }
+                _ => (arm, 0),
+            };
+            let is_wrapped = matches!(graph[inner].kind, Kind::Wrap { .. });
+            let (terms, offset) =
+                graph.as_sum(if is_wrapped { graph[inner].args[0] } else { inner });
+            (terms[..] == [(self.variable, 1)]).then_some(())?;
+            // The test for the top may lie at either end of the values that shift to it.
+            let tops = [((limits.hi + 1) << shift) - 1, (limits.hi << shift) - 1];
+            let fits = |top: i128| {
+                let (from, to) = ((limits.lo << shift) - offset, top - offset);
+                let (below, above) = (Range::new(domain.lo, from), Range::new(to + 1, domain.hi));
+                let middle = Range::new(from + 1, to);
+                self.chosen(root, middle) == arm
+                    && self
+                        .on(inner, middle, DEPTH)
+                        .is_some_and(|piece| piece.line == Some((1, offset)))
+                    && self.follows(
+                        root,
+                        bits,
+                        domain,
+                        &[(below, 0, limits.lo), (above, 0, limits.hi)],
+                    )
+            };
+            tops.into_iter().any(fits).then_some((offset, shift))
+        })
+    }
+}
+
 impl Graph {
     /// A clamp or absolute value with the low `bits` bits of `root`. Its variable is one of the
     /// nodes on the way down from `test`.
@@ -172,16 +232,22 @@ impl Graph {
         let (first, last) = (at(domain.lo)?, at(domain.hi)?);
         let (below, above) = (|hi| Range::new(domain.lo, hi), |lo| Range::new(lo, domain.hi));
         let is_abs = expression.follows(root, bits, domain, &[(below(0), -1, 0), (above(0), 1, 0)]);
-        let bounds = [false, true].into_iter().find_map(|signed| {
+        let clamp = [false, true].into_iter().find_map(|signed| {
             let (lo, hi) = [first, last].map(|end| Range::of_type(bits, signed).wrap(end)).into();
-            let lines = [(below(lo), 0, lo), (Range::new(lo, hi), 1, 0), (above(hi), 0, hi)];
-            (lo < hi && expression.follows(root, bits, domain, &lines)).then_some((lo, hi))
+            let limits = (lo < hi).then(|| Range::new(lo, hi))?;
+            let lines = [(below(lo), 0, lo), (limits, 1, 0), (above(hi), 0, hi)];
+            let scale = expression.follows(root, bits, domain, &lines).then_some((0, 0));
+            let scaled =
+                || read_as.is_none().then(|| expression.as_scaled(root, bits, domain, limits))?;
+            Some((limits, scale.or_else(scaled)?))
         });
-        if !is_abs && bounds.is_none() {
+        if !is_abs && clamp.is_none() {
             return None;
         }
         let exact = read_as.map_or(variable, |width| self.wrap(variable, width, true));
-        let Some((lo, hi)) = bounds else { return Some(self.abs(exact)) };
+        let Some((Range { lo, hi }, (offset, shift))) = clamp else { return Some(self.abs(exact)) };
+        let moved = self.sum([(exact, 1)], offset);
+        let exact = self.shr_by(moved, shift);
         let raised = self.fold_with(Fold::Max, exact, lo);
         Some(self.fold_with(Fold::Min, raised, hi))
     }

@@ -143,7 +143,12 @@ impl Guarding<'_> {
 
     fn is_small_index(&self, atom: Node) -> bool {
         let range = self.graph.range(atom);
-        range.hi - range.lo <= SMALL_INDEX && !self.loads_below([atom]).is_empty()
+        let is_periodic =
+            matches!(self.graph[atom].kind, Kind::Fold(Fold::And) | Kind::Rem | Kind::Shr)
+                && self
+                    .repetition
+                    .is_some_and(|repetition| !repetition.is_invariant(self.graph, atom));
+        range.hi - range.lo <= SMALL_INDEX && (is_periodic || !self.loads_below([atom]).is_empty())
     }
 
     /// Whether `conditions` can be computed before any store, without a fault.
@@ -153,6 +158,7 @@ impl Guarding<'_> {
         let is_fresh =
             |load: Node| first_store.is_none_or(|store| self.graph.origin_of(load) < store);
         self.graph.cone(conditions).into_iter().all(|node| match self.graph[node].kind {
+            Kind::Load { .. } if self.memory.is_risky(self.graph, node) => false,
             Kind::Load { .. } => {
                 self.loads_below(self.graph[node].args.iter().copied()).into_iter().all(is_fresh)
             }

@@ -1,10 +1,12 @@
 //! Chooses the loads that bring bytes of memory into a register. A load reads more than the source
-//! only where the memory is known to be there.
+//! only where the memory is known to be there. Where it is not, the load takes a mask.
 
 use super::Lowering;
 use super::builder::Builder;
 use super::fetch::Byte;
 use crate::graph::{Kind, Node, StreamId};
+use crate::pack::RequestId;
+use crate::region::Risk;
 use crate::{Elem, Op, Ty, Val};
 use itertools::Itertools;
 use std::ops::Range;
@@ -29,7 +31,7 @@ enum Windows {
 /// Smaller pieces are cheaper to pick from a larger load that others share than to load alone.
 const LEAST_TIGHT: usize = 4;
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// An input, or a pointer that is loaded.
     pub fn leaf(&mut self, node: Node) -> Option<Val> {
         match self.graph[node].kind {
@@ -59,12 +61,18 @@ impl Lowering<'_> {
     }
 
     pub fn load(&mut self, stream: StreamId, offset: i64, ty: Ty) -> Option<Val> {
-        let address = self.address(stream, offset)?;
-        let load = self.builder.push(
-            Op::Load { align: self.memory.alignment(stream, offset) },
-            ty,
-            &[address],
-        );
+        let mut args = vec![self.address(stream, offset)?];
+        if let Some((run, conditions)) = self.risky_run(stream, offset..offset + ty.bytes() as i64)
+        {
+            let first =
+                run.iter().position(|risk| (risk.offset, risk.elem) == (offset, ty.elem))?;
+            (ty.is_vector() && first + ty.lanes <= run.len()).then_some(())?;
+            let lanes = self.sources(*conditions, &(first..first + ty.lanes).collect_vec());
+            let mask = self.fetch(&lanes, ty.elem.bits())?;
+            args.push(self.builder.condition(mask));
+        }
+        let load =
+            self.builder.push(Op::Load { align: self.memory.alignment(stream, offset) }, ty, &args);
         // A wide load waits for all recent stores that it spans, as those to a neighbouring block.
         if self.touched.insert(load, (stream, offset)).is_none()
             && self.memory.read_around(stream, offset).end < offset + ty.bytes() as i64
@@ -74,8 +82,20 @@ impl Lowering<'_> {
         Some(load)
     }
 
-    /// What can be read around a byte that the source reads.
+    /// A run of risky loads with any of these bytes, and the request for its conditions.
+    fn risky_run(&self, stream: StreamId, bytes: Range<i64>) -> Option<&'a (Vec<Risk>, RequestId)> {
+        self.packing.seeds.risks.iter().find(|(run, _)| {
+            run[0].stream == stream
+                && run[0].offset < bytes.end
+                && bytes.start < run[run.len() - 1].end()
+        })
+    }
+
+    /// What one load can read around a byte that the source reads.
     fn readable(&mut self, stream: StreamId, offset: i64) -> Range<i64> {
+        if let Some((run, _)) = self.risky_run(stream, offset..offset + 1) {
+            return run[0].offset..run[run.len() - 1].end();
+        }
         let span = self.memory.readable(self.graph, stream, offset);
         if span.is_empty() { offset..offset + 1 } else { span }
     }
@@ -120,7 +140,9 @@ impl Lowering<'_> {
                     })
                 });
                 let size = parts.len() * block as usize;
-                (follows && memory.readable(graph, stream, offset).end >= offset + size as i64)
+                (follows
+                    && load.args.len() == 1
+                    && memory.readable(graph, stream, offset).end >= offset + size as i64)
                     .then(|| {
                         let joined = builder.push(
                             load.op,
@@ -174,9 +196,11 @@ impl Lowering<'_> {
                     .take_while(|byte| byte.0 == stream)
                     .map(|byte| byte.1)
                     .collect_vec();
-                let in_place = rest[..offsets.len()]
-                    .iter()
-                    .all(|byte| byte.1 - first == byte.2 as i64 - at as i64);
+                // One element is in place in some window, but a transpose needs windows that others share.
+                let in_place = (style != Windows::Runs || offsets.len() > elem.bytes())
+                    && rest[..offsets.len()]
+                        .iter()
+                        .all(|byte| byte.1 - first == byte.2 as i64 - at as i64);
                 let most = if style == Windows::Registers { bytes.len() } else { isa.block_bytes };
                 let window = self.window(
                     stream,
@@ -237,8 +261,11 @@ impl Lowering<'_> {
         in_place: Option<(usize, usize)>,
     ) -> Range<i64> {
         let (first, readable) = (offsets[0], self.readable(stream, offsets[0]));
-        let span =
-            if style == Windows::Runs { self.memory.read_around(stream, first) } else { readable };
+        let is_risky = self.risky_run(stream, first..first + 1).is_some();
+        let span = match style {
+            Windows::Runs if !is_risky => self.memory.read_around(stream, first),
+            _ => readable,
+        };
         let fits = |start: i64, size: i64| {
             (span.start <= start && start + size <= span.end).then_some(start..start + size)
         };
@@ -249,6 +276,8 @@ impl Lowering<'_> {
             .unwrap_or(&first);
         let tight = (last + 1 - first).unsigned_abs().next_power_of_two() as i64;
         let size = most.min(1 << (span.end - span.start).ilog2());
+        // A short load with a mask costs no less than a long one.
+        let tight = if is_risky { size } else { tight };
         let origin = span.start.max(self.memory.first_offset(stream)).min(first);
         let on_grid = fits(first - (first - origin) % size, size)
             .filter(|window| last < window.end || offsets[offsets.len() - 1] > last);
@@ -257,7 +286,7 @@ impl Lowering<'_> {
             .or(on_grid)
             .or_else(|| fits(first, tight))
             .or_else(|| fits(span.end - tight, tight));
-        (shared.filter(|_| style != Windows::Tight))
+        (shared.filter(|_| style != Windows::Tight || is_risky))
             .or_else(|| fits(first, tight))
             .unwrap_or_else(|| first..first + (1 << (span.end - first).min(tight).ilog2()))
     }

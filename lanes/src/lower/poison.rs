@@ -25,8 +25,9 @@ impl Lowered {
         let mut is_wanted = types.iter().map(|ty| vec![false; ty.lanes]).collect_vec();
         program.outputs.iter().for_each(|output| is_wanted[output.index()].fill(true));
         for (index, inst) in program.insts.iter_mut().enumerate().rev() {
-            let is_store = matches!(inst.op, Op::Store { .. });
-            let wanted = is_wanted[index].iter().positions(|&is| is || is_store).collect_vec();
+            let is_masked_load = matches!((&inst.op, inst.args.len()), (Op::Load { .. }, 2));
+            let needs_all = is_masked_load || matches!(inst.op, Op::Store { .. });
+            let wanted = is_wanted[index].iter().positions(|&is| is || needs_all).collect_vec();
             match &mut inst.op {
                 Op::Const(lanes) => fill(lanes, &wanted),
                 Op::Shuffle(mask) => fill(mask, &wanted),

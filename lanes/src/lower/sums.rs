@@ -1,6 +1,8 @@
 //! Sums of products, by the target's multiply-adds where the factors are narrow enough.
 
 use super::Lowering;
+use super::builder::Builder;
+use super::fetch::Place;
 use crate::graph::Kind;
 use crate::pack::{Form, Source, Terms};
 use crate::{Across, Elem, LaneOp, Range, Val};
@@ -31,6 +33,13 @@ impl Term {
                 .collect(),
             is_negated,
         )
+    }
+}
+
+impl Builder<'_> {
+    fn multiply_add(&mut self, args: [Val; 2], width: u32) -> Val {
+        let op = if width == 32 { Across::MulAddWords } else { Across::MulAddBytes };
+        self.across(op, Elem::int(width / 2), Elem::int(width), &args)
     }
 }
 
@@ -105,14 +114,29 @@ impl Lowering<'_> {
     /// The sums of neighbouring products, `width` bits wide. Bytes must not saturate.
     pub fn multiply_add(&mut self, [a, b]: &Factors, width: u32) -> Option<Val> {
         let args = [self.fetch(a, width / 2)?, self.fetch(b, width / 2)?];
-        let op = if width == 32 { Across::MulAddWords } else { Across::MulAddBytes };
-        Some(self.builder.across(op, Elem::int(width / 2), Elem::int(width), &args))
+        Some(self.builder.multiply_add(args, width))
     }
 
     fn pair(&mut self, first: &Factors, second: &Factors, width: u32) -> Option<Val> {
-        let woven =
-            [0, 1].map(|side| first[side].iter().interleave(&second[side]).copied().collect());
-        self.multiply_add(&woven, width)
+        let args = [
+            self.woven(&first[0], &second[0], width / 2)?,
+            self.woven(&first[1], &second[1], width / 2)?,
+        ];
+        Some(self.builder.multiply_add(args, width))
+    }
+
+    /// The lanes of `even` and `odd` in turn: gathered at once, or else each side on its own.
+    fn woven(&mut self, even: &[Source], odd: &[Source], width: u32) -> Option<Val> {
+        let mut ways =
+            vec![self.fetch(&even.iter().interleave(odd).copied().collect_vec(), width)?];
+        let is_loaded = |side: &[Source]| matches!(side[0], Source::Leaf(_)) && side[0] != side[1];
+        if is_loaded(even) && is_loaded(odd) {
+            let sides = [self.fetch(even, width)?, self.fetch(odd, width)?];
+            let lanes = (0..even.len())
+                .flat_map(|lane| sides.map(|val| (Place::Register { val, lane }, Range::ANY)));
+            ways.push(self.assemble(&lanes.collect_vec(), width)?);
+        }
+        Some(self.builder.cheapest(ways))
     }
 
     pub fn product(&mut self, a: &[Source], b: &[Source], width: u32) -> Option<Val> {

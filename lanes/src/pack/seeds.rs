@@ -1,7 +1,7 @@
 //! The first requests: chains of stores, vector results and scalar results.
 
 use super::{Lane, Packer, RequestId};
-use crate::region::Store;
+use crate::region::{Risk, Store};
 use crate::simplify::Body;
 use itertools::Itertools;
 
@@ -21,6 +21,8 @@ pub struct Seeds {
     /// Runs that are packed together.
     pub groups: Vec<Vec<Run>>,
     pub outputs: Vec<RequestId>,
+    /// Each run of risky loads, and the request for their conditions.
+    pub risks: Vec<(Vec<Risk>, RequestId)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +48,12 @@ impl Packer<'_> {
             let lanes = nodes.iter().skip(usize::from(elem.is_pointer()));
             self.request(lanes.map(|&node| self.lane_of(node)).collect(), elem.bits().max(8))
         });
-        Seeds { outputs: outputs.collect(), groups }
+        let outputs = outputs.collect();
+        let risks = body.risks.chunk_by(Risk::is_just_before).map(|run| {
+            let conditions = run.iter().map(|risk| self.lane_of(risk.when)).collect();
+            (run.to_vec(), self.request(conditions, run[0].elem.bits()))
+        });
+        Seeds { outputs, groups, risks: risks.collect() }
     }
 
     fn seed_stores(&mut self, stores: &[Store]) -> Vec<Run> {

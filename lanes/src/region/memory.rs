@@ -13,8 +13,6 @@ use std::collections::BTreeMap;
 
 /// Bytes between two that are there are there too, if no page fits between them.
 const WIDEST_GAP: i64 = 1024;
-/// An access in bounds this far from its base is taken for a member of a struct that starts there.
-const LEAST_MEMBER_OFFSET: i64 = 32;
 /// Offsets beyond this are not followed, so that no arithmetic on them overflows.
 const FARTHEST: u64 = 1 << 28;
 
@@ -55,6 +53,16 @@ impl Store {
     }
 }
 
+/// A place that the source reads only under a condition, and that may not be there otherwise.
+#[derive(Clone, Copy)]
+pub struct Risk {
+    pub stream: StreamId,
+    pub offset: i64,
+    pub elem: Elem,
+    pub when: Node,
+    pub time: Val,
+}
+
 #[derive(Clone)]
 pub struct Stream {
     pub base: Node,
@@ -71,8 +79,6 @@ pub struct Stream {
     first_reads: BTreeMap<(i64, i64), Val>,
     /// Those places, merged, once the region is complete.
     read_spans: OnceCell<Vec<std::ops::Range<i64>>>,
-    /// The lowest offset that is accessed.
-    lowest: i64,
     /// The best alignment seen, and where.
     aligned: (u32, i64),
 }
@@ -89,6 +95,8 @@ pub struct Memory {
     by_form: FxHashMap<Linear, StreamId>,
     /// The streams and places of which the initial contents are read, and when.
     initial_reads: Vec<Event>,
+    /// Those of them that are conditional, each place once.
+    conditional_reads: BTreeMap<(StreamId, i64, Elem), Risk>,
 }
 
 /// The one pointer in an address.
@@ -115,6 +123,7 @@ impl Memory {
             big_endian,
             by_form: FxHashMap::default(),
             initial_reads: Vec::new(),
+            conditional_reads: BTreeMap::new(),
         }
     }
 
@@ -141,7 +150,6 @@ impl Memory {
             present,
             first_reads,
             read_spans,
-            lowest: i64::MAX,
             aligned: (1, 0),
         });
         Some((stream, offset))
@@ -158,7 +166,6 @@ impl Memory {
 
     fn note(&mut self, graph: &mut Graph, event: Event) {
         let stream = &mut self.streams[event.stream.index()];
-        stream.lowest = stream.lowest.min(event.offset);
         let when = stream.accessed.entry((event.offset, event.end())).or_insert(event.when);
         if *when != event.when {
             *when = graph.either(*when, event.when);
@@ -166,12 +173,6 @@ impl Memory {
         if graph.as_const(*when) == Some(-1) {
             let end = stream.present.entry(event.offset).or_insert(event.end());
             *end = event.end().max(*end);
-            if event.access.in_bounds
-                && stream.form.terms.len() == 1
-                && event.offset >= LEAST_MEMBER_OFFSET
-            {
-                stream.present.entry(0).or_insert(0);
-            }
         }
         if event.access.when.is_none() {
             stream.aligned = stream.aligned.max((event.access.align, event.offset));
@@ -181,7 +182,12 @@ impl Memory {
 
     fn initial(&mut self, graph: &mut Graph, event: Event) -> Node {
         self.initial_reads.push(event);
-        let Event { stream, offset, elem, .. } = event;
+        let Event { stream, offset, elem, when, time, .. } = event;
+        if graph.as_const(when) != Some(-1) {
+            let new = Risk { stream, offset, elem, when, time };
+            let known = self.conditional_reads.entry((stream, offset, elem)).or_insert(new);
+            known.when = graph.either(known.when, when);
+        }
         self.streams[stream.index()].first_reads.entry((offset, event.end())).or_insert(event.time);
         let signed = elem != Elem::I8;
         let args = [self[stream].base, self[stream].index];
@@ -329,15 +335,12 @@ impl Memory {
             }
             span = start..span.end.max(end);
         }
-        // Real code does form pointers just ahead of a buffer, so a base alone vouches for no more
-        // than the source may read.
-        span.start = span.start.max(stream.lowest);
         if span.contains(&offset) { span } else { offset..offset }
     }
 
     /// Where the bytes that the stream is known to have begin.
     pub fn first_offset(&self, stream: StreamId) -> i64 {
-        self[stream].present.iter().find(|(start, end)| start < end).map_or(0, |(&start, _)| start)
+        self[stream].present.keys().next().copied().unwrap_or(0)
     }
 
     /// When the source first reads the initial contents of any of these bytes.
@@ -366,19 +369,48 @@ impl Memory {
         1 << align.trailing_zeros().min((offset - at).trailing_zeros())
     }
 
+    /// The reads that could fault if they happened always, by stream and offset.
+    pub fn risks(&self, graph: &Graph) -> impl Iterator<Item = Risk> {
+        let reads = self.conditional_reads.values().copied();
+        reads.filter(|read| self.readable(graph, read.stream, read.offset).end < read.end())
+    }
+
+    /// Whether a node is a load of one of the [`Self::risks`].
+    pub fn is_risky(&self, graph: &Graph, node: Node) -> bool {
+        matches!(graph[node].kind, Kind::Load { stream, offset, elem, .. }
+            if self.readable(graph, stream, offset).end < offset + elem.bytes() as i64)
+    }
+
     pub fn first_needing_branch(
         &self,
         graph: &Graph,
-        can_mask: impl Fn(Elem) -> bool,
+        can_mask: impl Fn(Elem, usize) -> bool,
     ) -> Option<Val> {
-        let is_conditional = |when: Node| graph.as_const(when) != Some(-1);
-        let stores =
-            self.final_stores().filter(|store| is_conditional(store.when) && !can_mask(store.elem));
-        let loads = self.initial_reads.iter().filter(|load| {
-            is_conditional(load.when)
-                && self.readable(graph, load.stream, load.offset).end < load.end()
+        let stores = self.final_stores().filter(|store| graph.as_const(store.when) != Some(-1));
+        let stores = stores.map(|Store { stream, offset, elem, when, time, .. }| Risk {
+            stream,
+            offset,
+            elem,
+            when,
+            time,
         });
-        stores.map(|store| store.time).chain(loads.map(|load| load.time)).min()
+        let unmaskable = |accesses: Vec<Risk>| {
+            let runs = accesses.chunk_by(Risk::is_just_before);
+            let runs =
+                runs.filter(|run| run[0].elem.is_pointer() || !can_mask(run[0].elem, run.len()));
+            runs.flatten().map(|access| access.time).min()
+        };
+        [stores.collect(), self.risks(graph).collect()].into_iter().filter_map(unmaskable).min()
+    }
+}
+
+impl Risk {
+    pub fn end(&self) -> i64 {
+        self.offset + self.elem.bytes() as i64
+    }
+
+    pub fn is_just_before(&self, next: &Self) -> bool {
+        (self.stream, self.elem, self.end()) == (next.stream, next.elem, next.offset)
     }
 }
 

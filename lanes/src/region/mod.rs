@@ -4,11 +4,14 @@ mod arithmetic;
 mod division;
 mod memory;
 
-pub(crate) use memory::{Event, Memory, Store};
+pub(crate) use memory::{Event, Memory, Risk, Store};
 
 use crate::graph::{Graph, Kind, Linear, Node};
 use crate::{Elem, Inst, LaneOp, Op, Program, Range, Val};
 use itertools::Itertools;
+
+/// The shortest row that is worth a version in which its elements are neighbours.
+const LEAST_STRIDED: i64 = 8;
 
 /// What the source promises about an operation.
 #[derive(Clone, Copy, Default)]
@@ -28,8 +31,6 @@ pub struct Access {
     pub class: usize,
     /// The condition under which it happens; always, if there is none.
     pub when: Option<Val>,
-    /// Its address is in bounds of the object that its base points into.
-    pub in_bounds: bool,
 }
 
 /// Straight-line scalar code, with loops unrolled and branches turned into conditions.
@@ -160,6 +161,11 @@ impl Region {
         Some((self.graph.origin_of(base), (form.terms.len() == 1).then_some(form.constant)))
     }
 
+    /// Whether two pointers are always the same.
+    pub fn are_equal(&mut self, a: Val, b: Val) -> bool {
+        self.graph.linear(self.node(a)) == self.graph.linear(self.node(b))
+    }
+
     /// Says that the values since the last call come from one instruction of the source, which a
     /// loop may run many times.
     pub fn attribute(&mut self, site: usize) {
@@ -272,14 +278,33 @@ impl Region {
         !self.runs(time).is_empty()
     }
 
+    /// The number of an input that a row of stores is spaced by, in elements, while another stride
+    /// goes across the row. Such code is written for both directions, so that one is often 1.
+    pub fn stride_along(&self) -> Option<usize> {
+        let first = self.memory.events.iter().find(|event| event.is_store)?;
+        let (own, size) = (&self.memory[first.stream], first.elem.bytes() as i64);
+        let kin = self.memory.streams.iter().filter(|other| other.base == own.base);
+        let distances = kin.map(|other| other.form.clone().plus(&own.form, -1).terms).collect_vec();
+        let strides = distances.iter().flatten().map(|term| term.0).unique().collect_vec();
+        let spaces_a_row = |&&stride: &&Node| {
+            (1..LEAST_STRIDED)
+                .all(|at| distances.iter().any(|terms| terms[..] == [(stride, at * size)]))
+        };
+        match self.graph[*strides.iter().find(spaces_a_row).filter(|_| strides.len() == 2)?].kind {
+            Kind::Input { index, .. } => Some(index),
+            _ => None,
+        }
+    }
+
     /// The widest type that is accessed in runs.
     pub fn widest_in_runs(&self) -> Option<Elem> {
         self.runs(Val::at(self.scalar.insts.len())).into_iter().max_by_key(|elem| elem.bytes())
     }
 
     /// The first access that only a branch can do safely: a conditional store, or a conditional
-    /// load of what may not be there. `can_mask` says which stores the target can do by lane.
-    pub fn first_needing_branch(&self, can_mask: impl Fn(Elem) -> bool) -> Option<Val> {
+    /// load of what may not be there. `can_mask` says whether a run of so many
+    /// of them can be done by lane.
+    pub fn first_needing_branch(&self, can_mask: impl Fn(Elem, usize) -> bool) -> Option<Val> {
         self.memory.first_needing_branch(&self.graph, can_mask)
     }
 }

@@ -109,6 +109,7 @@ pub fn bold_plan(region: &Region, setting: Setting, limit: f32) -> Option<Plan> 
     let body = Body::of(region).prepared(&mut graph);
     let can_test = |leaf| {
         search.repetition.as_ref().is_none_or(|repetition| repetition.is_invariant(&graph, leaf))
+            && !region.memory.is_risky(&graph, leaf)
     };
     let stakes = bets::propose(&graph, &body, can_test)?;
     let mut narrow = graph.clone();
@@ -280,7 +281,7 @@ impl<'a> Search<'a> {
         }
         let conditions = formula.conditions(false).into_iter().unique().collect_vec();
         let outputs = conditions.iter().map(|&condition| (vec![condition], Elem::I1)).collect();
-        let body = Body { stores: Vec::new(), outputs, ..Body::of(self.region) };
+        let body = Body { stores: Vec::new(), risks: Vec::new(), outputs, ..Body::of(self.region) };
         let lowered = attempts::lower_once(self, graph, &body, has_vectors)?;
         let (costs, program) = (lowered.costs.clone(), lowered.finish(&self.region.memory));
         let formula = formula

@@ -39,6 +39,7 @@ pub fn demands(
             .chain([store.when])
             .for_each(|node| ask(node, EXACT));
     }
+    body.risks.iter().for_each(|risk| ask(risk.when, EXACT));
     for (lanes, elem) in &body.outputs {
         lanes.iter().for_each(|&lane| ask(lane, if elem.bits() < 8 { EXACT } else { elem.bits() }));
     }
@@ -72,6 +73,10 @@ pub fn trim(graph: &mut Graph, body: &Body) -> Body {
                 let terms: Vec<_> =
                     args.iter().zip(coefs).map(|(&arg, &coef)| (arg, low.wrap(coef))).collect();
                 Some(graph.sum(terms, low.wrap(constant)))
+            }
+            Kind::Select if bits < 64 => {
+                let choice = graph.select(args[0], args[1], args[2]);
+                graph.as_clamp_or_abs(choice, args[0], bits)
             }
             Kind::Shr => {
                 let width = lane_for(of_operand(graph, old, 0, bits).into());

@@ -9,9 +9,13 @@ pub fn find(graph: &mut Graph, isa: &Isa, node: Node) -> Option<Node> {
     let def = graph[node].clone();
     match (def.kind, &def.args[..]) {
         (Kind::Fold(fold @ (Fold::Min | Fold::Max)), &[value, bound]) => {
-            let clamp = clamp(graph, fold, value, graph.as_const(bound)?);
+            let bound = graph.as_const(bound)?;
+            let floored =
+                (fold == Fold::Max && bound >= 0).then(|| floored(graph, value)).flatten();
+            let clamp = clamp(graph, fold, floored.unwrap_or(value), bound);
             saturating_sum(graph, clamp).or(Some(clamp))
         }
+        (Kind::Less, &[a, b]) => with_narrow_limit(graph, a, b),
         (Kind::Abs, &[difference]) => distance(graph, difference),
         (Kind::Shr, &[value, by]) => {
             let by = graph.as_const(by)? as u32;
@@ -30,6 +34,43 @@ fn clamp(graph: &mut Graph, fold: Fold, value: Node, bound: i128) -> Node {
     let (lo, hi) = if fold == Fold::Max { (bound, held.hi) } else { (held.lo, bound) };
     let args = [inner, graph.constant(lo), graph.constant(hi)];
     graph.add(Kind::Clamp, &args)
+}
+
+/// `a < b`, where one side is a wide input and the other narrow. The input is cut down to the values
+/// that make a difference, once for all lanes.
+fn with_narrow_limit(graph: &mut Graph, a: Node, b: Node) -> Option<Node> {
+    let is_limit = |graph: &Graph, node: Node| {
+        let (terms, _) = graph.as_sum(node);
+        let is_input = |term: &(Node, i128)| matches!(graph[term.0].kind, Kind::Input { .. });
+        !terms.is_empty() && terms.iter().all(is_input) && graph.range(node).width() > 16
+    };
+    let cut = |graph: &mut Graph, limit: Node, range: Range| {
+        let args = [limit, graph.constant(range.lo), graph.constant(range.hi)];
+        (range.width() <= 16).then(|| graph.add(Kind::Clamp, &args))
+    };
+    let (a, b) = match (is_limit(graph, a), is_limit(graph, b)) {
+        (false, true) => (a, cut(graph, b, graph.range(a).plus(Range::new(0, 1)))?),
+        (true, false) => (cut(graph, a, graph.range(b).plus(Range::MASK))?, b),
+        _ => return None,
+    };
+    Some(graph.less(a, b))
+}
+
+/// A shifted sum of 17 bits, with zero for its negative values: a saturating difference of 16.
+fn floored(graph: &mut Graph, shifted: Node) -> Option<Node> {
+    let (Kind::Shr, &[sum, by]) = (&graph[shifted].kind, &graph[shifted].args[..]) else {
+        return None;
+    };
+    let ((terms, constant), range) = (graph.as_sum(sum), graph.range(sum));
+    (range.width() > 16 && range.lo < 0).then_some(())?;
+    let sides = [1, -1].map(|sign| {
+        let own = terms.iter().map(|&(term, coef)| (term, sign * coef)).filter(|term| term.1 > 0);
+        graph.sum(own, 0.max(sign * constant))
+    });
+    let difference = all_fit(graph, &sides, (Elem::I16, false)).then(|| {
+        graph.machine(LaneOp::USubSat, Elem::I16, &sides, Range::new(0, range.hi.max(0)))
+    })?;
+    Some(graph.shr(difference, by))
 }
 
 /// The types of at most 16 bits, in which these idioms exist, narrowest first.
@@ -133,14 +174,22 @@ fn high_product(graph: &mut Graph, product: Node, by: u32) -> Option<Node> {
         let range = graph.range(args[0]).corners(graph.range(args[1]), |a, b| (a * b) >> 16);
         Some(graph.machine(LaneOp::MulHigh { signed }, Elem::I16, &args, range))
     };
-    let top = high(graph, [a, b]).or_else(|| {
-        // A factor of 17 bits is a signed one of 16, plus 65536.
-        let lowered = graph.constant(graph.as_const(b)? - (1 << 16));
-        let partial = high(graph, [a, lowered])?;
-        let whole = graph.plus(partial, a);
-        graph.tighten(whole, graph.range(a).corners(graph.range(b), |a, b| (a * b) >> 16));
-        Some(whole)
-    })?;
+    let top = high(graph, [a, b])
+        .or_else(|| {
+            // A byte can take the part of the scale that the constant has no room for.
+            let factor = graph.as_const(b).filter(|&factor| factor > 0 && factor % 256 == 0)?;
+            graph.range(a).fits(8, false).then_some(())?;
+            let args = [graph.sum([(a, 256)], 0), graph.constant(factor / 256)];
+            high(graph, args)
+        })
+        .or_else(|| {
+            // A factor of 17 bits is a signed one of 16, plus 65536.
+            let lowered = graph.constant(graph.as_const(b)? - (1 << 16));
+            let partial = high(graph, [a, lowered])?;
+            let whole = graph.plus(partial, a);
+            graph.tighten(whole, graph.range(a).corners(graph.range(b), |a, b| (a * b) >> 16));
+            Some(whole)
+        })?;
     Some(graph.shr_by(top, by.saturating_sub(16)))
 }
 

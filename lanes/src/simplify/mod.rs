@@ -6,7 +6,7 @@ mod halves;
 mod idioms;
 
 use crate::graph::{Expansions, Fold, Graph, Kind, Node};
-use crate::region::Store;
+use crate::region::{Risk, Store};
 use crate::target::Isa;
 use crate::{Elem, Range, Region};
 use itertools::Itertools;
@@ -32,6 +32,8 @@ pub enum Sharing {
 #[derive(Clone, Default)]
 pub struct Body {
     pub stores: Vec<Store>,
+    /// The loads that need their conditions.
+    pub risks: Vec<Risk>,
     /// The lanes of each output, or the base and index of a pointer, and their type.
     pub outputs: Vec<(Vec<Node>, Elem)>,
     /// The base and index of each stream.
@@ -42,6 +44,7 @@ impl Body {
     pub fn of(region: &Region) -> Self {
         Self {
             stores: region.memory.final_stores().collect(),
+            risks: region.memory.risks(&region.graph).collect(),
             outputs: region.outputs.clone(),
             addresses: region
                 .memory
@@ -57,7 +60,8 @@ impl Body {
             let [base, index] = self.addresses[store.stream.index()];
             [store.value, store.when, base, index]
         });
-        stores.chain(self.outputs.iter().flat_map(|output| output.0.iter().copied()))
+        let outputs = self.outputs.iter().flat_map(|output| output.0.iter().copied());
+        stores.chain(outputs).chain(self.risks.iter().map(|risk| risk.when))
     }
 
     fn map(&self, new: impl Fn(Node) -> Node) -> Self {
@@ -71,7 +75,8 @@ impl Body {
             .iter()
             .map(|(lanes, elem)| (lanes.iter().copied().map(&new).collect(), *elem));
         let addresses = self.addresses.iter().map(|address| address.map(&new)).collect();
-        Self { stores: stores.collect(), outputs: outputs.collect(), addresses }
+        let risks = self.risks.iter().map(|old| Risk { when: new(old.when), ..*old }).collect();
+        Self { stores: stores.collect(), risks, outputs: outputs.collect(), addresses }
     }
 
     /// The body with each live node replaced by what `rule` makes of it and its new operands, or

@@ -58,7 +58,12 @@ fn of_register(isa: &Isa, mut picks: Picks, mut unit: usize, query: Query) -> f3
                 .iter()
                 .position(|pick| pick.is_some_and(|pick| pick.0 == sources[0].max(sources[1])));
             let insert = if is_loaded || is_float { 1.0 } else { 1.8 };
+            let moves = picks
+                .iter()
+                .enumerate()
+                .any(|(lane, pick)| Some(lane) != at && pick.is_some_and(|pick| pick.1 != lane));
             return insert
+                + 1.3 * f32::from(moves)
                 + f32::from(!isa.blends && unit != 2)
                 + 1.5 * crosses(at.unwrap_or(0) * unit);
         }

@@ -62,7 +62,7 @@ impl Kernel {
         let uniform = |name: &str| type_of(name).filter(|_| name.starts_with(char::is_uppercase));
         let inputs = types.iter().map(|name| uniform(name).map_or(Elem::P64, |ty| ty.0));
         let inputs = inputs.map(|elem| region.input(elem, Range::ANY)).collect_vec();
-        let access = |class| Access { align: 1, class, when: None, in_bounds: true };
+        let access = |class| Access { align: 1, class, when: None };
         for _ in 0..self.rows {
             for (column, text) in (0..self.columns).zip(self.texts.iter().cycle()) {
                 let address =

@@ -44,9 +44,11 @@ impl<'ir> Vectorizer<'_, 'ir> {
         while let Some(first) = position.filter(|_| self.rewrites < super::MOST_REWRITES) {
             let block = first.block().expect("an instruction");
             let reach = if self.piecemeal.contains(&block) { Reach::Piece } else { Reach::All };
-            let (end, blocks, lifted) = lift_blocks(self, first, reach);
-            let outcome = lifted
-                .map_or(Err(Declined::NothingAlike), |lifted| self.try_region(first, end, &lifted));
+            let (end, mut blocks, lifted) = lift_blocks(self, first, reach);
+            let shared = blocks.pop_if(|last| !self.context.dominates(block, *last));
+            let outcome = lifted.map_or(Err(Declined::NothingAlike), |lifted| {
+                self.try_region(first, end, &lifted, shared)
+            });
             if outcome.is_err_and(|declined| declined != Declined::NothingAlike) && blocks.len() > 1
             {
                 if reach == Reach::All {
@@ -57,6 +59,12 @@ impl<'ir> Vectorizer<'_, 'ir> {
             }
             let End::Before(last) = end else { return self.covered.extend(blocks) };
             let last_block = last.block().expect("an instruction");
+            if let Some(shared) = shared {
+                if shared != last_block {
+                    self.resume.entry(shared).or_insert(last);
+                }
+                return self.covered.extend(blocks);
+            }
             // What ended the region may start one, if it is the way into a loop.
             position = if last != first && last == last_block.terminator() {
                 Some(last)
@@ -72,11 +80,13 @@ impl<'ir> Vectorizer<'_, 'ir> {
         }
     }
 
+    /// The last block is `shared` if other code comes to it too.
     fn try_region(
         &mut self,
         first: Value<'ir>,
         end: End<'ir>,
         lifted: &Lifted<'ir>,
+        shared: Option<Block<'ir>>,
     ) -> Result<(), Declined> {
         let at = lifted.accesses.first().copied().unwrap_or(first);
         let plain = self.plan(lifted, None);
@@ -123,6 +133,8 @@ impl<'ir> Vectorizer<'_, 'ir> {
             best.slots
         );
         self.context.remarks.passed(at, name, message);
+        let own = lifted.accesses.iter().filter(|access| access.block() != shared);
+        own.for_each(|access| access.mark(DONE));
         self.rewrite_region(first, end, lifted, &plans);
         Ok(())
     }
@@ -162,7 +174,6 @@ impl<'ir> Vectorizer<'_, 'ir> {
                 &ways.iter().map(|(fast, outputs)| (outputs[index], *fast)).collect_vec(),
             );
         }
-        lifted.accesses.iter().for_each(|access| access.mark(DONE));
         self.finish_rewrite();
     }
 }

@@ -3,9 +3,9 @@
 //! A vector loop goes in front of the original. Shorter vector steps follow it, each at most once,
 //! and the original does the trips that remain, or all that a guard turns away.
 
-use super::lift::{Lifted, lift_trips};
+use super::lift::{Lifted, Version, lift_trips};
 use super::steps::{Counted, Step};
-use super::{DONE, Vectorizer, rival};
+use super::{DONE, Vectorizer, rival, versions};
 use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Opcode, Value};
@@ -24,6 +24,13 @@ const LIGHT_BODY: f32 = 12.0;
 const MOST_STEPS: usize = 2600;
 /// The most steps after the vector loop.
 const MOST_TAIL_STEPS: usize = 4;
+
+/// One trip of a version of a loop.
+struct Trip<'ir> {
+    lifted: Lifted<'ir>,
+    carried: Vec<Carried>,
+    version: Version<'ir>,
+}
 
 /// Whether a pragma or an earlier vectorizer has decided how the loop is vectorized.
 pub fn is_directed(cycle: Loop) -> bool {
@@ -54,7 +61,15 @@ impl<'ir> Vectorizer<'_, 'ir> {
         else {
             return;
         };
-        let Some((one, carried)) = lift_trips(self, cycle, latch, 1) else {
+        let lift = |version: Version<'ir>| {
+            let (lifted, carried) = lift_trips(self, cycle, latch, 1, &version)?;
+            Some(Trip { lifted, carried, version })
+        };
+        let trips = lift(Version::default()).map_or_else(
+            || versions::of_switch(cycle, context).into_iter().filter_map(lift).collect(),
+            |plain| vec![plain],
+        );
+        let Some(one) = trips.first() else {
             return self.try_rows(cycle, latch).unwrap_or_default();
         };
         let Some(counted) =
@@ -62,9 +77,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
         else {
             return;
         };
-        let at = one.accesses.first().copied().unwrap_or(latch.terminator());
+        let at = one.lifted.accesses.first().copied().unwrap_or(latch.terminator());
         let outcome = self
-            .vectorize_loop(&counted, (&one, &carried), at)
+            .vectorize_loop(&counted, &trips, at)
             .inspect_err(|&declined| self.report(at, declined));
         // Vector code in its body would keep stock from vectorizing the loop.
         if outcome.is_ok() || is_innermost {
@@ -75,18 +90,25 @@ impl<'ir> Vectorizer<'_, 'ir> {
     fn step(
         &self,
         counted: &Counted<'ir>,
+        version: &Version<'ir>,
         trips: usize,
         repeats: bool,
     ) -> Result<Step<'ir>, Declined> {
-        let (lifted, carried) =
-            lift_trips(self, counted.cycle, counted.latch, trips).ok_or(Declined::NothingAlike)?;
+        let (lifted, carried) = lift_trips(self, counted.cycle, counted.latch, trips, version)
+            .ok_or(Declined::NothingAlike)?;
         let plan = self.plan(&lifted, repeats.then_some(&carried))?;
         Ok(Step { trips, lifted, plan, repeats })
     }
 
     /// A loop like `main` that bets on small weights.
-    fn bold_step(&self, counted: &Counted<'ir>, main: &Step<'ir>) -> Option<Step<'ir>> {
-        let (lifted, carried) = lift_trips(self, counted.cycle, counted.latch, main.trips)?;
+    fn bold_step(
+        &self,
+        counted: &Counted<'ir>,
+        version: &Version<'ir>,
+        main: &Step<'ir>,
+    ) -> Option<Step<'ir>> {
+        let (lifted, carried) =
+            lift_trips(self, counted.cycle, counted.latch, main.trips, version)?;
         let plan = self.bold_plan(&lifted, Some(&carried), &Ok(main.plan.clone()))?;
         Some(Step { lifted, plan, ..*main })
     }
@@ -109,12 +131,13 @@ impl<'ir> Vectorizer<'_, 'ir> {
         rival::price_trip(self, &part)
     }
 
-    fn vectorize_loop(
-        &mut self,
+    /// The steps for one version, and the price of a trip with them and with stock's code. There
+    /// are no steps if that is about as good.
+    fn steps_for(
+        &self,
         counted: &Counted<'ir>,
-        (one, carried): (&Lifted<'ir>, &[Carried]),
-        at: Value<'ir>,
-    ) -> Result<(), Declined> {
+        Trip { lifted: one, carried, version }: &Trip<'ir>,
+    ) -> Result<(Vec<Step<'ir>>, [f32; 2]), Declined> {
         let (context, cycle) = (self.context, counted.cycle);
         let filling = one
             .region
@@ -122,18 +145,17 @@ impl<'ir> Vectorizer<'_, 'ir> {
             .ok_or(Declined::NothingAlike)?;
         let most = most_trips_a_step(one)
             .min(context.most_trips(cycle).map_or(usize::MAX, |trips| trips as usize));
-        let mut main = self.step(counted, filling.min(1 << most.ilog2()), true)?;
+        let mut main = self.step(counted, version, filling.min(1 << most.ilog2()), true)?;
         let is_row =
             cycle.parent().is_some() && context.constant_trips(cycle).is_none() && main.trips >= 16;
         if main.plan.slots < LIGHT_BODY && 2 * main.trips <= most {
-            main = self.step(counted, 2 * main.trips, true).unwrap_or(main);
+            main = self.step(counted, version, 2 * main.trips, true).unwrap_or(main);
         }
-        let bold = self.bold_step(counted, &main);
+        let bold = self.bold_step(counted, version, &main);
         let (ours, stock) =
             ((main.plan.slots + OVERHEAD) / main.trips as f32, self.price_of_stock(counted, one));
         if ours >= stock * if is_row { REQUIRED_SHARE_OF_ROWS } else { REQUIRED_SHARE } {
-            self.report_rival(at, ours, stock);
-            return Ok(());
+            return Ok((Vec::new(), [ours, stock]));
         }
         let left_over = context
             .constant_trips(cycle)
@@ -145,8 +167,25 @@ impl<'ir> Vectorizer<'_, 'ir> {
             .filter(|trips| left_over.is_none_or(|left| left & trips != 0));
         // Sums that feed each other are only cheap as vectors, which a step that repeats keeps.
         let repeats = main.plan.accumulators.len() > 1;
-        let tail = tail.map_while(|trips| self.step(counted, trips, repeats).ok()).collect_vec();
-        let steps = bold.into_iter().chain([main]).chain(tail).collect_vec();
+        let tail =
+            tail.map_while(|trips| self.step(counted, version, trips, repeats).ok()).collect_vec();
+        Ok((bold.into_iter().chain([main]).chain(tail).collect(), [ours, stock]))
+    }
+
+    fn vectorize_loop(
+        &mut self,
+        counted: &Counted<'ir>,
+        trips: &[Trip<'ir>],
+        at: Value<'ir>,
+    ) -> Result<(), Declined> {
+        let (mut steps, [ours, stock]) = self.steps_for(counted, &trips[0])?;
+        if steps.is_empty() {
+            self.report_rival(at, ours, stock);
+            return Ok(());
+        }
+        for other in &trips[1..] {
+            steps.extend(self.steps_for(counted, other)?.0);
+        }
         if !steps.iter().all(|step| self.confirms(&step.lifted, &step.plan, at)) {
             return Ok(());
         }
@@ -155,14 +194,14 @@ impl<'ir> Vectorizer<'_, 'ir> {
             "vectorized a loop, {} trips at a time: each costs {ours:.2}, against {stock:.2}",
             steps[0].trips
         );
-        context.remarks.passed(
+        self.context.remarks.passed(
             at,
             if steps[0].plan.accumulators.is_empty() { "Loop" } else { "Reduction" },
             message,
         );
         counted.latch.terminator().set_loop_option("llvm.loop.isvectorized", Some(1));
         counted.latch.terminator().set_loop_option("llvm.loop.unroll.runtime.disable", None);
-        one.accesses.iter().for_each(|access| access.mark(DONE));
+        trips.iter().flat_map(|trip| &trip.lifted.accesses).for_each(|access| access.mark(DONE));
         Ok(())
     }
 }

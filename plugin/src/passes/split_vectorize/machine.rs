@@ -1,5 +1,7 @@
 //! Describes a function's target to the lane planner, from what TTI says of it.
 
+use super::ahead::ReadAhead;
+use super::by_lane;
 use super::operations::{action_of, type_of};
 use rustc_hash::FxHashMap;
 use rvtti_ffi::costs::{Action, Operation};
@@ -12,12 +14,16 @@ use std::cell::{OnceCell, RefCell};
 /// The price of what the target cannot do.
 const IMPOSSIBLE: f32 = 1e6;
 
+/// The fewest conditional accesses that are done as one, on a target with masks and on one without.
+const LEAST_MASKED: usize = 2;
+const LEAST_WITHOUT_MASKS: usize = 8;
+
 /// A [`Query`] that can be kept.
 type Question = (Op, [Ty; 3], Operand);
 
 pub struct Machine<'a, 'ir> {
-    function: Function<'ir>,
-    context: &'a PassContext,
+    pub function: Function<'ir>,
+    pub context: &'a PassContext,
     pub family: Family,
     register_bytes: usize,
     isa: OnceCell<Isa>,
@@ -52,7 +58,7 @@ impl<'a, 'ir> Machine<'a, 'ir> {
         self.isa.get_or_init(|| {
             let registers = self.context.vector_registers(self.function) as usize;
             Isa::new(self.family, self.register_bytes, registers, |feature| {
-                self.context.has_feature(self.function, feature)
+                self.has_feature(feature)
             })
         })
     }
@@ -72,6 +78,18 @@ impl<'a, 'ir> Machine<'a, 'ir> {
         {
             self.function.set_string_attribute(key, "512");
         }
+    }
+
+    pub fn has_feature(&self, feature: &str) -> bool {
+        self.context.has_feature(self.function, feature)
+    }
+
+    /// Whether a run of conditional accesses can be one, with the target's masks or without them.
+    pub fn can_do_by_lane(&self, elem: Elem, count: usize) -> bool {
+        if self.can_mask(elem) {
+            return count >= LEAST_MASKED;
+        }
+        count >= LEAST_WITHOUT_MASKS && self.family == Family::X86 && ReadAhead::new(self).is_some()
     }
 
     pub fn can_mask(&self, elem: Elem) -> bool {
@@ -95,6 +113,10 @@ impl<'a, 'ir> Machine<'a, 'ir> {
             Op::Lane(op) => (action_of(op)?, 1),
             _ => return None,
         };
+        let is_masked = query.last.elem == Elem::I1;
+        if is_masked && !matches!(query.op, Op::Lane(_)) && !self.can_mask(query.ty.elem) {
+            return Some(by_lane::price(query));
+        }
         let types = self.function.module().context();
         // 32-bit Arm's vector unit flushes denormals, so its results differ from the scalar ones.
         let is_float = matches!(query.op, Op::Lane(_))
@@ -111,7 +133,7 @@ impl<'a, 'ir> Machine<'a, 'ir> {
             result: type_of(query.ty, types),
             operand: type_of(query.first, types),
             alignment,
-            is_masked: query.last.elem == Elem::I1,
+            is_masked,
             last_is_uniform: matches!(query.operand, Operand::Uniform | Operand::UniformConstant),
             last_is_constant: matches!(query.operand, Operand::Constant | Operand::UniformConstant),
         };

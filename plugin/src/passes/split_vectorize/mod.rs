@@ -8,7 +8,9 @@
 //! what stock's vectorizers make of a copy, and that the checker confirms, is put in front of the
 //! original code. The original stays for the calls that the plan's guard turns away.
 
+mod ahead;
 mod blocks;
+mod by_lane;
 mod emit;
 mod idioms;
 mod lift;
@@ -18,6 +20,8 @@ mod operations;
 mod rival;
 mod rows;
 mod steps;
+mod survey;
+mod versions;
 
 use lift::Lifted;
 use machine::Machine;
@@ -54,7 +58,7 @@ struct Vectorizer<'a, 'ir> {
     machine: Machine<'a, 'ir>,
     /// Blocks that need no further look.
     covered: FxHashSet<Block<'ir>>,
-    /// Where to go on in a block whose start is covered.
+    /// Where to go on in a block whose start has become part of a region.
     resume: FxHashMap<Block<'ir>, Value<'ir>>,
     /// Blocks of a region that was no good as a whole, and is tried piece by piece.
     piecemeal: FxHashSet<Block<'ir>>,
@@ -87,7 +91,9 @@ fn run(function: Function, context: &PassContext) -> bool {
         searches: 0,
         size,
     };
-    for block in function.blocks_in_order() {
+    let order = function.blocks_in_order();
+    let promising = survey::promising_blocks(&order, context);
+    for block in order.into_iter().filter(|block| promising.contains(block)) {
         vectorizer.try_idioms(block);
         vectorizer.try_loop(block);
         vectorizer.try_blocks(block);
@@ -99,6 +105,7 @@ fn run(function: Function, context: &PassContext) -> bool {
     }
     if vectorizer.rewrites > 0 {
         function.remove_unreachable_blocks();
+        by_lane::expand_all(&vectorizer.machine);
         vectorizer.machine.keep_registers_legal();
     }
     vectorizer.rewrites > 0

@@ -4,9 +4,10 @@
 //! for overlap serves the whole block. Any other width goes to the original loops.
 
 use super::Vectorizer;
-use super::lift::{Rows, lift_rows};
+use super::lift::{Rows, Version, lift_trips};
 use super::loops::{is_directed, most_trips_a_step};
 use super::steps::{Counted, Step};
+use super::versions::row_length;
 use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::Block;
@@ -22,15 +23,15 @@ impl<'ir> Vectorizer<'_, 'ir> {
             .blocks()
             .filter_map(|block| context.loop_of(block))
             .filter(|inner| inner.parent() == Some(cycle));
-        let row = inner
-            .unique()
-            .exactly_one()
-            .ok()
-            .filter(|&row| !is_directed(row) && cycle.option(VERSIONED).is_none())?;
-        let steps = WIDTHS
-            .into_iter()
-            .map_while(|width| self.rows_step(cycle, latch, Rows { row, width }))
-            .collect_vec();
+        let row = inner.unique().exactly_one().ok().filter(|&row| !is_directed(row));
+        let length = row_length(cycle);
+        ((row.is_some() || length.is_some()) && cycle.option(VERSIONED).is_none()).then_some(())?;
+        let versions = WIDTHS.into_iter().map(|width| Version {
+            rows: row.map(|row| Rows { row, width }),
+            fixed: length.map(|length| (length, width as u64)).into_iter().collect(),
+        });
+        let steps =
+            versions.map_while(|version| self.rows_step(cycle, latch, &version)).collect_vec();
         let at = *steps.first()?.lifted.accesses.first()?;
         let is_confirmed = steps.iter().all(|step| self.confirms(&step.lifted, &step.plan, at));
         self.add_steps(&Counted::new(cycle, latch).filter(|_| is_confirmed)?, &steps)?;
@@ -44,8 +45,13 @@ impl<'ir> Vectorizer<'_, 'ir> {
         Some(())
     }
 
-    fn rows_step(&self, cycle: Loop<'ir>, latch: Block<'ir>, rows: Rows<'ir>) -> Option<Step<'ir>> {
-        let (one, carried) = lift_rows(self, cycle, latch, 1, Some(rows))?;
+    fn rows_step(
+        &self,
+        cycle: Loop<'ir>,
+        latch: Block<'ir>,
+        version: &Version<'ir>,
+    ) -> Option<Step<'ir>> {
+        let (one, carried) = lift_trips(self, cycle, latch, 1, version)?;
         let is_pixels = one.region.widest_in_runs().is_some_and(|elem| elem.bytes() <= 2);
         if !is_pixels || !self.context.has_trip_count(cycle) {
             return None;
@@ -54,9 +60,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let trips = one
             .region
             .trips_per_register(&carried, self.machine.isa().register_bytes)?
-            .min(2)
+            .min(if version.rows.is_some() { 2 } else { 1 })
             .min(most_trips_a_step(&one));
-        let (lifted, carried) = lift_rows(self, cycle, latch, trips, Some(rows))?;
+        let (lifted, carried) = lift_trips(self, cycle, latch, trips, version)?;
         let plain = self.plan(&lifted, Some(&carried));
         let plan = self.bold_plan(&lifted, Some(&carried), &plain).or(plain.ok())?;
         Some(Step { trips, lifted, plan, repeats: true })

@@ -106,6 +106,13 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
                     .collect_vec();
                 if inst.ty.is_vector() { Value::constant_vector(&lanes) } else { lanes[0] }
             }
+            (&Op::Load { align }, &[pointer, mask]) => {
+                let load =
+                    builder.call_intrinsic("llvm.masked.load", ty, &[pointer, mask, ty.poison()]);
+                load.set_argument_alignment(0, align.into());
+                load.mark(DONE);
+                builder.freeze(load)
+            }
             (&Op::Load { align }, _) => {
                 let load = builder.load(ty, args[0], align);
                 load.mark(DONE);
@@ -122,6 +129,7 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
                     &[value, pointer, mask],
                 );
                 store.set_argument_alignment(1, align.into());
+                store.mark(DONE);
                 store
             }
             (&Op::Store { align }, _) => {

@@ -6,13 +6,13 @@
 //! loads are inline assembly, because in IR a load past an object's end is undefined.
 
 use super::super::Vectorizer;
+use super::super::ahead::ReadAhead;
 use super::code::{Code, seal};
 use super::shape::Stream;
 use super::{Done, Role, Shape, Vectors};
 use itertools::Itertools;
 use rvtti_ffi::ir::{Builder, Opcode, Value};
 use rvtti_lanes::Op;
-use rvtti_lanes::target::Family;
 
 /// Most searches are short, so this many trips are copied ahead of any other work.
 const FIRST_TRIPS: usize = 3;
@@ -30,13 +30,6 @@ const FEWEST_TRIPS_A_PAGE: i64 = 8;
 /// The bytes that the main loop looks at before it branches.
 const WIDE_BYTES: usize = 128;
 
-/// The size of the aligned pieces of memory that can be read whole if one byte can.
-fn page_size(triple: &str, family: Family) -> Option<i64> {
-    let has_pages = ["linux", "bsd", "windows", "apple"].iter().any(|name| triple.contains(name));
-    // An allocator can switch on Arm's memory tags without the compiler's knowledge.
-    has_pages.then_some(if family == Family::AArch64 { 16 } else { 4096 })
-}
-
 /// Whether a trip that is complete has read the stream's hindmost byte.
 fn is_anchored(stream: &Stream) -> bool {
     let span = stream.span();
@@ -51,39 +44,23 @@ fn is_dense(stream: &Stream) -> bool {
     2 * stream.loads.iter().map(|load| load.size).sum::<i64>() >= stream.step.abs()
 }
 
-/// The assembly and constraints for a load into a vector register.
-fn load_text(family: Family, has_avx: bool, bytes: usize) -> Option<(String, &'static str)> {
-    if family == Family::AArch64 {
-        let register = [(8, 'd'), (16, 'q')].into_iter().find(|entry| entry.0 == bytes)?.1;
-        return Some((format!("ldr ${{0:{register}}}, $1"), "=w,*m"));
-    }
-    let prefix = if has_avx { "v" } else { "" };
-    match bytes {
-        8 => Some((format!("{prefix}movq $1, $0"), "=x,*m")),
-        16 | 32 | 64 => Some((format!("{prefix}movups $1, $0"), "=x,*m")),
-        _ => None,
-    }
-}
-
 struct Search<'ir> {
     narrow: Vectors<'ir>,
     /// A whole register, if that is more.
     wide: Option<Vectors<'ir>>,
     /// How many of those the main loop does at once; 0 if pages are too small for one.
     copies: usize,
-    page: i64,
-    has_avx: bool,
+    ahead: ReadAhead,
 }
 
 impl<'ir> Vectorizer<'_, 'ir> {
     pub(super) fn search(&mut self, shape: &Shape<'ir>) -> Option<Done> {
-        let family = self.machine.family;
         let is_search = shape.stores.is_empty()
             && !shape.exits.is_empty()
             && shape.phis_that(Role::Other).next().is_none()
-            && shape.streams.iter().all(|stream| is_anchored(stream) && is_dense(stream))
-            && !self.context.assembles_other_dialect(self.function);
-        let page = page_size(self.function.module().triple(), family).filter(|_| is_search)?;
+            && shape.streams.iter().all(|stream| is_anchored(stream) && is_dense(stream));
+        let ahead = is_search.then(|| ReadAhead::new(&self.machine))??;
+        let page = ahead.page;
         let bytes_a_trip: i64 = shape.streams.iter().map(|stream| stream.step.abs()).sum();
         (page / bytes_a_trip >= FEWEST_TRIPS_A_PAGE).then_some(())?;
         if !self.deserves_search(shape) {
@@ -92,7 +69,6 @@ impl<'ir> Vectorizer<'_, 'ir> {
             self.context.remarks.missed(shape.streams[0].loads[0].value, "MinorSearch", message);
             return None;
         }
-        let has_avx = family == Family::X86 && self.context.has_feature(self.function, "avx");
         let register = self.machine.isa().register_bytes;
         // A loop that was unrolled by hand has an exit for each element, and each gets a lane.
         let step = shape.streams[0].step.unsigned_abs() as usize;
@@ -109,7 +85,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
             let insts = vectors.plan.program.insts.iter();
             let mut sizes =
                 insts.filter(|inst| matches!(inst.op, Op::Load { .. })).map(|load| load.ty.bytes());
-            let can_load = |bytes| bytes <= register && load_text(family, has_avx, bytes).is_some();
+            let can_load = |bytes| bytes <= register && ahead.can_load(bytes);
             sizes.all(can_load).then_some(vectors)
         };
         let lanes = (register / shape.widest()).max(4);
@@ -117,7 +93,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let wide = (lanes > NARROW_LANES).then(|| vectors(lanes)).flatten();
         let copies = (WIDE_BYTES / (lanes * shape.widest() * shape.streams.len())).clamp(1, 4);
         let copies = if page >= WIDE_BYTES as i64 { copies } else { 0 };
-        let search = Search { narrow, wide, copies, page, has_avx };
+        let search = Search { narrow, wide, copies, ahead };
         search.write(Code::new(self, shape)?, per_trip);
         let trips = search.wide().trips * copies.max(1);
         self.searches += 1;
@@ -147,13 +123,13 @@ impl<'ir> Search<'ir> {
         for load in code.block.instructions().skip(before).collect_vec() {
             if load.is_simple_access() {
                 let bytes = module.alloc_size(load.ty()).expect("it was loaded") as usize;
-                let (text, constraints) =
-                    load_text(code.family, self.has_avx, bytes).expect("sizes were checked");
-                let words = code.types.int(64).vector(bytes as u32 / 8);
-                let ty = if bytes == 8 { code.types.double() } else { words };
                 let builder = Builder::before(load);
-                let read = builder.assembly_load(ty, load.operand(0), &text, constraints);
-                load.replace_uses_with(builder.cast(Opcode::LLVMBitCast, read, load.ty()));
+                load.replace_uses_with(self.ahead.load(
+                    &builder,
+                    load.ty(),
+                    bytes,
+                    load.operand(0),
+                ));
                 load.erase();
             }
         }
@@ -181,7 +157,8 @@ impl<'ir> Search<'ir> {
         let trip = page.state[0];
         let state = code.state_at(trip, &[]);
         code.trip(&state);
-        let rooms = (0..shape.streams.len()).map(|stream| room(&code, self.page, stream, trip));
+        let rooms =
+            (0..shape.streams.len()).map(|stream| room(&code, self.ahead.page, stream, trip));
         let room = rooms.reduce(|a, b| code.min(a, b)).expect("there is a stream");
         let stop = code.min(code.add(trip, room), last);
         let is_cramped =

@@ -27,7 +27,7 @@ impl<'ir> Lifter<'_, 'ir> {
             self.out.classes.push(Class { base, access: instruction });
             self.class_keys.len() - 1
         });
-        Some(Access { align, class, when: self.when, in_bounds: !self.strays.contains(&pointer) })
+        Some(Access { align, class, when: self.when })
     }
 
     /// Reads `offset` bytes past `pointer`; from a constant table, at once.
@@ -116,7 +116,8 @@ impl<'ir> Lifter<'_, 'ir> {
             }
             name @ ("llvm.memcpy" | "llvm.memset") if call.operand(3).as_int() == Some(0) => {
                 let length =
-                    call.operand(2).as_int().filter(|&length| length <= LONGEST_COPY)? as usize;
+                    self.scalar(call.operand(2)).and_then(|length| self.out.region.known(length));
+                let length = length.filter(|&length| length as u64 <= LONGEST_COPY)? as usize;
                 self.copy_or_fill(call, length, name == "llvm.memcpy")?;
             }
             _ => return None,

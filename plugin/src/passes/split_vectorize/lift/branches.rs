@@ -19,6 +19,12 @@ pub fn is_dead_end(block: Block) -> bool {
     block.terminator().opcode() == Some(Opcode::LLVMUnreachable)
 }
 
+/// Whether an instruction calls a function that is no intrinsic.
+pub fn is_call(instruction: Value) -> bool {
+    matches!(instruction.opcode(), Some(Opcode::LLVMCall | Opcode::LLVMInvoke))
+        && instruction.intrinsic().is_none()
+}
+
 impl<'ir> Lifter<'_, 'ir> {
     pub(super) fn not(&mut self, condition: Val) -> Val {
         let truth = self.out.region.constant(Elem::I1, 1);

@@ -4,13 +4,17 @@ mod accesses;
 mod branches;
 mod remainders;
 mod slice;
+mod trips;
 mod values;
 mod walk;
 
+pub use branches::{is_call, is_dead_end};
 pub use slice::Slicer;
-pub use walk::{Reach, Rows, lift_blocks, lift_rows, lift_trips};
+pub use trips::{Rows, Version, lift_trips};
+pub use values::locate;
+pub use walk::{Reach, lift_blocks};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use rvtti_ffi::ir::{Block, FastMath, Function, Module, Opcode, Value};
 use rvtti_ffi::pass::PassContext;
 use rvtti_ffi::scratch::End;
@@ -26,6 +30,9 @@ pub struct Input<'ir> {
     pub value: Value<'ir>,
     pub lane: Option<usize>,
 }
+
+/// An integer from outside, and the value that a version of the code takes it to have.
+pub type Fixed<'ir> = (Value<'ir>, u64);
 
 /// Accesses that alias analysis cannot tell apart, and one of them.
 #[derive(Clone, Copy)]
@@ -74,9 +81,8 @@ struct Lifter<'a, 'ir> {
     sites: FxHashMap<Value<'ir>, usize>,
     /// The IR value of each input and load, which may be the base of an address.
     bases: FxHashMap<Val, Value<'ir>>,
-    /// Pointers that may have left their object.
-    strays: FxHashSet<Val>,
     class_keys: Vec<(Value<'ir>, [Option<Value<'ir>>; 3])>,
+    fixed: Vec<Fixed<'ir>>,
     /// The condition under which the current block runs.
     when: Option<Val>,
     /// Whether the back end may approximate a division that has no fast-math flags.
@@ -109,7 +115,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             loads_ahead: false,
             scopes: Vec::new(),
         };
-        let (values, inside, sites, bases, strays, class_keys) = Default::default();
+        let (values, inside, sites, bases, class_keys) = Default::default();
         Self {
             out,
             context,
@@ -118,8 +124,8 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             inside,
             sites,
             bases,
-            strays,
             class_keys,
+            fixed: Vec::new(),
             when: None,
             estimates_quotients: function.string_attribute("unsafe-fp-math") == Some("true"),
             steps: 0,

@@ -26,7 +26,7 @@ impl<'a, 'ir> Slicer<'a, 'ir> {
         let nowhere = lifter.module.context().pointer().poison();
         let inputs =
             shape.streams.iter().map(|_| nowhere).chain(shape.phis.iter().map(|phi| phi.0));
-        let inputs = inputs.map(|input| Some(lifter.input(input, lifter.ty(input)?, false)[0]));
+        let inputs = inputs.map(|input| Some(lifter.input(input, lifter.ty(input)?, &[])[0]));
         let inputs = inputs.collect::<Option<_>>()?;
         // As under a condition, nothing that can trap is lifted.
         lifter.when = Some(lifter.out.region.constant(Elem::I1, 1));
@@ -98,7 +98,7 @@ impl<'a, 'ir> Slicer<'a, 'ir> {
         let val = if let Some((index, load)) = self.shape.member(value) {
             let offset = load.offset + self.trip * self.shape.streams[index].step;
             let pointer = self.lifter.displaced(self.inputs[index], offset);
-            let access = Access { align: 1, class: index, when: None, in_bounds: false };
+            let access = Access { align: 1, class: index, when: None };
             self.lifter.out.region.load(number, pointer, access)?
         } else if elem.is_pointer() {
             self.address(value, number)?

@@ -2,8 +2,9 @@
 
 use super::super::operations::{operation_of, ty_of};
 use super::{Input, Lanes, Lifter};
-use rvtti_ffi::ir::{FastMath, Opcode, Value};
-use rvtti_lanes::{Elem, Hints, LaneOp, Range, Ty, Val};
+use itertools::Itertools;
+use rvtti_ffi::ir::{FastMath, Module, Opcode, Value};
+use rvtti_lanes::{Elem, Hints, IntTest, LaneOp, Range, Ty, Val};
 use smallvec::{SmallVec, smallvec};
 
 /// How many levels of arithmetic ahead of the region are looked through, so that addresses and
@@ -12,6 +13,20 @@ const LOOK_BACK: u32 = 5;
 
 /// Wider vectors were written by hand or made by a vectorizer, and are left alone.
 const WIDEST_LOADED_VECTOR: usize = 8;
+
+/// The longest chain of address computations that is followed to its base.
+const DEEPEST_ADDRESS: usize = 8;
+
+/// The base of a pointer, and its offset if that is constant.
+pub fn locate<'ir>(mut pointer: Value<'ir>, module: Module<'ir>) -> (Value<'ir>, Option<i64>) {
+    let mut offset = Some(0i64);
+    for _ in 0..DEEPEST_ADDRESS {
+        let Some((constant, terms)) = pointer.gep_terms(module) else { break };
+        offset = offset.filter(|_| terms.is_empty()).map(|offset| offset.wrapping_add(constant));
+        pointer = pointer.operand(0);
+    }
+    (pointer, offset)
+}
 
 fn is_linear(value: Value) -> bool {
     use Opcode::*;
@@ -55,7 +70,9 @@ impl<'ir> Lifter<'_, 'ir> {
                 && is_linear(value)
                 && value.operands().all(|operand| lifter.look_back(operand, depth - 1).is_some())
         };
-        let lanes = if value.is_constant() && !ty.elem.is_pointer() {
+        let lanes = if let Some(&(_, bits)) = self.fixed.iter().find(|fixed| fixed.0 == value) {
+            smallvec![self.fix(value, ty, bits)?]
+        } else if value.is_constant() && !ty.elem.is_pointer() {
             let lanes = (0..ty.lanes).map(|lane| {
                 if ty.is_vector() { value.constant_lane(lane as u32) } else { Some(value) }
             });
@@ -69,18 +86,31 @@ impl<'ir> Lifter<'_, 'ir> {
         } else if value.is_constant() && value.gep_terms(self.module).is_some() || opens(self) {
             self.evaluate(value)?
         } else {
-            self.input(value, ty, true)
+            self.input(value, ty, &[value])
         };
         self.values.insert(value, lanes.clone());
         Some(lanes)
     }
 
-    pub(super) fn input(&mut self, value: Value<'ir>, ty: Ty, is_bounded: bool) -> Lanes {
-        let bounds = (is_bounded && value.ty().int_bits().is_some())
-            .then(|| value.signed_bounds(self.module));
-        let range = bounds.map_or(Range::ANY, |bounds| {
-            Range::new((*bounds.start()).into(), (*bounds.end()).into())
-        });
+    /// A constant for `value`, on the assumption that it has these bits.
+    fn fix(&mut self, value: Value<'ir>, ty: Ty, bits: u64) -> Option<Val> {
+        let input = self.input(value, ty, &[])[0];
+        let region = &mut self.out.region;
+        let constant = region.constant(ty.elem, bits);
+        let is_equal =
+            region.apply(LaneOp::ICmp(IntTest::Eq), Elem::I1, &[input, constant], Hints::default());
+        region.assume(is_equal).map(|()| constant)
+    }
+
+    /// Makes `value` an input. It is always one of `sources`, if there are any.
+    pub(super) fn input(&mut self, value: Value<'ir>, ty: Ty, sources: &[Value<'ir>]) -> Lanes {
+        let integers = sources.iter().filter(|source| source.ty().int_bits().is_some());
+        let bounds = integers
+            .flat_map(|source| <[_; 2]>::from(source.signed_bounds(self.module).into_inner()));
+        let range = bounds
+            .minmax()
+            .into_option()
+            .map_or(Range::ANY, |(lo, hi)| Range::new(lo.into(), hi.into()));
         let lanes = (0..ty.lanes).map(|lane| {
             self.out.inputs.push(Input { value, lane: ty.is_vector().then_some(lane) });
             self.out.region.input(ty.elem, range)
@@ -207,7 +237,7 @@ impl<'ir> Lifter<'_, 'ir> {
         match region.known(condition) {
             _ if yes == no => Some(yes),
             Some(truth) => Some(if truth == 0 { no } else { yes }),
-            None if elem.is_pointer() => None,
+            None if elem.is_pointer() => self.out.region.are_equal(yes, no).then_some(yes),
             None => {
                 self.out.speculates = true;
                 Some(self.out.region.apply(
@@ -238,11 +268,7 @@ impl<'ir> Lifter<'_, 'ir> {
             }
             pointer = region.offset(pointer, index);
         }
-        pointer = self.displaced(pointer, constant);
-        if !gep.is_in_bounds() || self.strays.contains(&base) {
-            self.strays.insert(pointer);
-        }
-        Some(pointer)
+        Some(self.displaced(pointer, constant))
     }
 
     pub(super) fn displaced(&mut self, pointer: Val, bytes: i64) -> Val {

@@ -1,12 +1,12 @@
 //! Follows control through a function, for as far as all of it can be known.
 
 use super::super::Vectorizer;
-use super::branches::is_dead_end;
+use super::branches::{is_call, is_dead_end};
 use super::{Lifted, Lifter};
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Opcode, Value};
 use rvtti_ffi::scratch::End;
-use rvtti_lanes::{Carried, Val};
+use rvtti_lanes::Val;
 
 /// A loop nest that runs more instructions than this is vectorized as a loop, not unrolled, unless
 /// it fills a local array: that only pays if the array then stays in registers.
@@ -14,6 +14,10 @@ const MOST_UNROLLED: usize = 1400;
 /// The same for a loop with no other inside it.
 const MOST_UNROLLED_TRIPS: u32 = 64;
 
+/// A loop this short may run twice as many: it would be no more than one vector step anyway.
+const LONGEST_ROW: u32 = 16;
+/// The most instructions that a region shares with the other side of a branch.
+const MOST_SHARED: usize = 24;
 /// Each walk past a branch that has to stay is wasted. Once a function has wasted this many values,
 /// its walks are kept short, or many such branches in a row would take quadratic time.
 const MOST_WASTED: usize = 300_000;
@@ -49,7 +53,7 @@ struct Walk<'a, 'ir> {
 }
 
 /// What follows a block.
-enum Next<'ir> {
+pub(super) enum Next<'ir> {
     /// This block; its `phi`s have no values yet.
     Edge(Block<'ir>),
     /// This block, where the sides of a branch meet.
@@ -57,7 +61,7 @@ enum Next<'ir> {
 }
 
 impl<'ir> Lifter<'_, 'ir> {
-    fn next(&mut self, block: Block<'ir>) -> Option<Next<'ir>> {
+    pub(super) fn next(&mut self, block: Block<'ir>) -> Option<Next<'ir>> {
         let terminator =
             Some(block.terminator()).filter(|last| last.opcode() == Some(Opcode::LLVMBr))?;
         let (yes, no) = (block.successors().next()?, block.successors().last()?);
@@ -79,7 +83,7 @@ impl<'ir> Lifter<'_, 'ir> {
     }
 
     /// Goes from `block` to `to`, on the assumption that its branch does.
-    fn assume_edge(&mut self, block: Block<'ir>, to: Block<'ir>) -> Option<Next<'ir>> {
+    pub(super) fn assume_edge(&mut self, block: Block<'ir>, to: Block<'ir>) -> Option<Next<'ir>> {
         let condition = self.scalar(block.terminator().branch_condition()?)?;
         let taken =
             if block.successors().next() == Some(to) { condition } else { self.not(condition) };
@@ -87,27 +91,7 @@ impl<'ir> Lifter<'_, 'ir> {
         self.out.region.assume(taken).map(|()| Next::Edge(to))
     }
 
-    /// Where `block` goes if a row has its assumed width, if that is what its branch decides.
-    fn way_through(
-        &self,
-        block: Block<'ir>,
-        rows: Rows<'ir>,
-        columns: &mut usize,
-    ) -> Option<Block<'ir>> {
-        let header = rows.row.header();
-        let (yes, no) = itertools::Itertools::collect_tuple(block.successors())?;
-        if rows.row.contains(block) {
-            let exit = [(yes, no), (no, yes)].into_iter().find(|edges| edges.0 == header)?.1;
-            *columns = (*columns + 1) % rows.width;
-            return Some(if *columns == 0 { exit } else { header });
-        }
-        let enters = |&next: &Block<'ir>| {
-            self.context.dominates(block, next) && self.context.dominates(next, header)
-        };
-        [yes, no].into_iter().find(enters)
-    }
-
-    fn go(&mut self, block: Block<'ir>, next: Next<'ir>) -> Option<Block<'ir>> {
+    pub(super) fn go(&mut self, block: Block<'ir>, next: Next<'ir>) -> Option<Block<'ir>> {
         match next {
             Next::Edge(to) => self
                 .passed(block.terminator())
@@ -118,7 +102,7 @@ impl<'ir> Lifter<'_, 'ir> {
     }
 
     /// Whether the loop may be unrolled on paper, and is small enough.
-    fn may_unroll(&self, cycle: Loop<'ir>, around: Option<Loop<'ir>>) -> bool {
+    pub(super) fn may_unroll(&self, cycle: Loop<'ir>, around: Option<Loop<'ir>>) -> bool {
         let context = self.context;
         let is_forbidden = !context.pipeline.loop_vectorize
             || super::super::loops::is_directed(cycle)
@@ -160,8 +144,10 @@ impl<'ir> Lifter<'_, 'ir> {
             chain.last().is_some_and(|base| base.stack_object_size().is_some())
         };
         let has_local = || cycle.blocks().flat_map(Block::instructions).any(touches_local);
-        trips <= MOST_UNROLLED_TRIPS
-            && (steps <= MOST_UNROLLED || steps <= super::MOST_STEPS && has_local())
+        let is_one_row = trips <= LONGEST_ROW
+            && cycle.blocks().all(|block| context.loop_of(block) == Some(cycle));
+        let most = if is_one_row { 2 * MOST_UNROLLED } else { MOST_UNROLLED };
+        trips <= MOST_UNROLLED_TRIPS && (steps <= most || steps <= super::MOST_STEPS && has_local())
     }
 }
 
@@ -183,15 +169,33 @@ impl<'ir> Walk<'_, 'ir> {
         stays && block != self.start && self.lifter.context.dominates(self.start, block)
     }
 
+    /// The end of what LLVM has moved out of `block` into `join`, because the other side of a branch
+    /// ended alike. The region needs those stores to complete its rows.
+    fn shared_tail(&self, block: Block<'ir>, join: Block<'ir>) -> Option<Value<'ir>> {
+        let is_plain = block.successors().count() == 1
+            && self.is_outermost(block)
+            && self.is_outermost(join)
+            && self.around.is_none_or(|around| around.header() != join)
+            && !self.lifter.context.dominates(join, block);
+        let phis = Some(join.phis().count()).filter(|&phis| is_plain && phis > 0)?;
+        let head = join.instructions().skip(phis).take(MOST_SHARED);
+        let head = head.take_while(|instruction| !is_call(*instruction));
+        head.filter(|instruction| instruction.opcode() == Some(Opcode::LLVMStore)).last()?.next()
+    }
+
     /// Runs until something cannot be followed.
     fn run(&mut self, first: Value<'ir>) -> Option<std::convert::Infallible> {
         let (mut block, mut position) = (self.start, first);
+        let mut tail_end = None;
         self.lifter.enter(block);
         loop {
             let (is_outermost, terminator) = (self.is_outermost(block), block.terminator());
             for instruction in std::iter::successors(Some(position), |last| last.next()) {
                 if is_outermost {
                     self.stop(End::Before(instruction))?;
+                }
+                if Some(instruction) == tail_end {
+                    return None;
                 }
                 if instruction != terminator {
                     self.lifter.run(instruction)?;
@@ -216,8 +220,10 @@ impl<'ir> Walk<'_, 'ir> {
             }
             let is_whole_piece =
                 self.reach == Reach::Piece && (self.has_looped || is_outermost && inner.is_none());
+            if !self.can_enter(to) {
+                tail_end = Some(self.shared_tail(block, to)?);
+            }
             if is_whole_piece
-                || !self.can_enter(to)
                 || inner.is_some_and(|inner| !self.lifter.may_unroll(inner, self.around))
             {
                 return None;
@@ -235,13 +241,14 @@ pub fn lift_blocks<'ir>(
     reach: Reach,
 ) -> (End<'ir>, Vec<Block<'ir>>, Option<Lifted<'ir>>) {
     let (context, start) = (vectorizer.context, first.block().expect("an instruction"));
-    let mut limit = None;
+    let (mut limit, mut unit_stride) = (None, None);
     loop {
         let (mut lifter, wasted) =
             (Lifter::new(vectorizer.function, context), vectorizer.wasted.get());
         if wasted > MOST_WASTED && limit.is_none() {
             lifter.most_steps = SHORT_WALK;
         }
+        lifter.fixed.extend(unit_stride);
         let mut walk = Walk {
             lifter,
             start,
@@ -254,7 +261,14 @@ pub fn lift_blocks<'ir>(
         walk.run(first);
         let Walk { lifter, stops, .. } = walk;
         let region = &lifter.out.region;
-        let unsafe_from = region.first_needing_branch(|elem| vectorizer.machine.can_mask(elem));
+        if let Some(stride) =
+            region.stride_along().filter(|_| limit.is_none() && unit_stride.is_none())
+        {
+            unit_stride = Some((lifter.out.inputs[stride].value, 1));
+            continue;
+        }
+        let unsafe_from = region
+            .first_needing_branch(|elem, count| vectorizer.machine.can_do_by_lane(elem, count));
         let Stop { end, time } = *stops
             .iter()
             .rfind(|stop| unsafe_from.is_none_or(|from| stop.time <= from))
@@ -280,76 +294,4 @@ pub fn lift_blocks<'ir>(
         }
         limit = Some(end);
     }
-}
-
-/// Lifts `trips` trips of a loop, none of which leaves it. The first inputs are the header's
-/// `phi`s, and the outputs are their next values.
-pub fn lift_trips<'ir>(
-    vectorizer: &Vectorizer<'_, 'ir>,
-    cycle: Loop<'ir>,
-    latch: Block<'ir>,
-    trips: usize,
-) -> Option<(Lifted<'ir>, Vec<Carried>)> {
-    lift_rows(vectorizer, cycle, latch, trips, None)
-}
-
-/// An inner loop, and how many trips it is assumed to make.
-#[derive(Clone, Copy)]
-pub struct Rows<'ir> {
-    pub row: Loop<'ir>,
-    pub width: usize,
-}
-
-/// As [`lift_trips`], for a loop that may have `rows` inside.
-pub fn lift_rows<'ir>(
-    vectorizer: &Vectorizer<'_, 'ir>,
-    cycle: Loop<'ir>,
-    latch: Block<'ir>,
-    trips: usize,
-    rows: Option<Rows<'ir>>,
-) -> Option<(Lifted<'ir>, Vec<Carried>)> {
-    let (mut lifter, header) =
-        (Lifter::new(vectorizer.function, vectorizer.context), cycle.header());
-    let phis = header
-        .phis()
-        .map(|phi| Some(lifter.input(phi, lifter.ty(phi).filter(|ty| !ty.is_vector())?, false)));
-    let phis = phis.collect::<Option<Vec<_>>>()?;
-    let carried = (0..phis.len()).map(|index| Carried { input: index, output: index }).collect();
-    lifter.set_phis(header, phis)?;
-    let (mut block, mut done, mut columns) = (header, 0, 0);
-    loop {
-        lifter.run_body(block)?;
-        let leaves = block.successors().any(|next| !cycle.contains(next))
-            && vectorizer.context.loop_of(block) == Some(cycle);
-        let next = if leaves {
-            // A switch may have one way out and several ways on.
-            let mut ways_on = block.successors().filter(|&next| cycle.contains(next));
-            Next::Edge(ways_on.next().filter(|_| ways_on.next().is_none())?)
-        } else if let Some(to) = rows.and_then(|rows| lifter.way_through(block, rows, &mut columns))
-        {
-            lifter.assume_edge(block, to)?
-        } else {
-            lifter.next(block)?
-        };
-        let (Next::Edge(to) | Next::Join(to)) = next;
-        done += usize::from(to == header);
-        if done == trips {
-            break;
-        }
-        let inner = lifter
-            .context
-            .loop_of(to)
-            .filter(|inner| inner.header() == to && !inner.contains(block));
-        let inner = inner.filter(|&inner| rows.is_none_or(|rows| rows.row != inner));
-        if !cycle.contains(to) || inner.is_some_and(|inner| !lifter.may_unroll(inner, Some(cycle)))
-        {
-            return None;
-        }
-        block = lifter.go(block, next)?;
-    }
-    header.phis().try_for_each(|phi| lifter.add_output(phi.incoming_from(latch)?))?;
-    lifter.discard_locals(true);
-    let is_safe =
-        lifter.out.region.first_needing_branch(|elem| vectorizer.machine.can_mask(elem)).is_none();
-    is_safe.then_some((lifter.out, carried))
 }

@@ -1,0 +1,57 @@
+// Conditional loads and stores touch only the lanes that the source does, with or without masks.
+// DEFINE: %{remarks} = -O3 -c %s -o %t.o -ffreestanding -DKERNELS_ONLY -Rpass=rvtti-split-vectorize
+// RUN: %clang --target=x86_64-linux -march=x86-64-v3 %{remarks} 2>&1 | FileCheck %s
+// RUN: %clang -O3 %s -o %t && %t
+// RUN: %clang -O3 -march=native %s -o %t && %t
+//
+// NEON has no masks, and tagged memory may fault within a page.
+// RUN: %clang --target=aarch64-linux %{remarks} 2>&1 | count 0
+#include "Inputs/kernels.h"
+
+typedef void Kernel(uint8_t *to, const uint8_t *from, const uint8_t *wanted, int count);
+#define MIX (from[i] * 5 + from[i + 1] * 3 + wanted[i]) >> 3
+
+// CHECK: by_lane.c:[[@LINE+2]]:{{.*}} remark: vectorized a loop
+KERNEL void stores_some(uint8_t *to, const uint8_t *from, const uint8_t *wanted, int count) {
+  EACH(i, count) if (wanted[i]) to[i] = MIX;
+}
+
+// CHECK: by_lane.c:[[@LINE+2]]:{{.*}} remark: vectorized a block
+KERNEL void loads_some(uint8_t *to, const uint8_t *from, const uint8_t *wanted, int count) {
+  _Pragma("unroll") EACH(i, 16) to[i] = wanted[i] ? MIX : 0;
+}
+
+#ifndef KERNELS_ONLY
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// The last `usable` bytes ahead of a page with the given protection.
+static uint8_t *ahead_of(int protection, int usable) {
+  long page = sysconf(_SC_PAGESIZE);
+  uint8_t *pages = mmap(0, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  EACH(i, page) pages[i] = i * 37;
+  mprotect(pages + page, page, protection);
+  return pages + page - usable;
+}
+
+// Only the first `usable` lanes may be wanted; every `gap`th of them is.
+__attribute__((optnone)) static int fails(Kernel *kernel, int count, int usable, int gap) {
+  uint8_t wanted[100], expected[100], *from = ahead_of(PROT_NONE, usable + 1);
+  int stores_all = kernel == loads_some, written = stores_all ? count : usable;
+  uint8_t *to = ahead_of(PROT_READ, written);
+  EACH(i, count) wanted[i] = i < usable && i % gap == 0 ? i + 1 : 0;
+  EACH(i, written) expected[i] = wanted[i] ? MIX : stores_all ? 0 : to[i];
+  kernel(to, from, wanted, count);
+  return memcmp(to, expected, written) != 0;
+}
+
+int main(void) {
+  int failures = 0;
+  EACH(usable, 101) for (int gap = 1; gap < 4; gap++) {
+    failures += fails(stores_some, 100, usable, gap);
+    failures += usable <= 16 && fails(loads_some, 16, usable, gap);
+  }
+  return failures != 0;
+}
+#endif
