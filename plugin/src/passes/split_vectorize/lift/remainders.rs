@@ -4,6 +4,7 @@
 use super::super::operations::operation_of;
 use rvtti_ffi::ir::{Module, Opcode, Value};
 use rvtti_lanes::{IntTest, LaneOp};
+use std::ops::RangeInclusive;
 
 /// How many operations back a bound is followed.
 const DEEPEST: u32 = 7;
@@ -64,4 +65,14 @@ pub fn running_remainder<'ir>(value: Value<'ir>, module: Module<'ir>) -> Option<
         (subtracts_once(value)?, Proof { module, assumed: Vec::new(), is_carried: false });
     proof.most(value, DEEPEST)?;
     proof.is_carried.then_some(parts)
+}
+
+/// The bounds of a `phi` that carries a remainder.
+pub fn carried_bounds<'ir>(phi: Value<'ir>, module: Module<'ir>) -> Option<RangeInclusive<i64>> {
+    let is_reduced =
+        |next: Value| next.opcode() == Some(Opcode::LLVMURem) || subtracts_once(next).is_some();
+    let is_scalar = phi.opcode() == Some(Opcode::LLVMPHI) && phi.ty().int_bits().is_some();
+    (is_scalar && phi.operands().any(is_reduced)).then_some(())?;
+    let most = Proof { module, assumed: Vec::new(), is_carried: false }.most(phi, DEEPEST + 1)?;
+    (most < 1 << (phi.ty().int_bits()? - 1)).then_some(0..=most as i64)
 }

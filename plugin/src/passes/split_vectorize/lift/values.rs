@@ -105,8 +105,11 @@ impl<'ir> Lifter<'_, 'ir> {
     /// Makes `value` an input. It is always one of `sources`, if there are any.
     pub(super) fn input(&mut self, value: Value<'ir>, ty: Ty, sources: &[Value<'ir>]) -> Lanes {
         let integers = sources.iter().filter(|source| source.ty().int_bits().is_some());
-        let bounds = integers
-            .flat_map(|source| <[_; 2]>::from(source.signed_bounds(self.module).into_inner()));
+        let bounds = match super::remainders::carried_bounds(value, self.module) {
+            Some(bounds) => vec![bounds],
+            None => integers.map(|source| source.signed_bounds(self.module)).collect(),
+        };
+        let bounds = bounds.into_iter().flat_map(|bounds| <[_; 2]>::from(bounds.into_inner()));
         let range = bounds
             .minmax()
             .into_option()
