@@ -10,7 +10,7 @@ impl Generator {
         self.scope(|this| {
             this.choices.weighted::<Make<()>>(&[
                 (4, Self::search),
-                (5, Self::compaction),
+                (8, Self::compaction),
                 (3, Self::extremum),
                 (1, |this| (0..2).for_each(|_| this.extremum())),
                 (2, Self::running_sum),
@@ -64,10 +64,10 @@ impl Generator {
             (2, format!("if ({condition}) *{cursor}++ = {value};")),
             (1, format!("if ({value} != {last}) *++{cursor} = {value};\n{last} = {value};")),
             (1, format!("if ({condition}) {packed} = x, {count}++;")),
-            (2, format!("if ({condition}) {lane} = {unpacked}, {count}++;\nelse {lane} = 0;")),
+            (5, format!("if ({condition}) {lane} = {unpacked}, {count}++;\nelse {lane} = 0;")),
             (4, format!("if ({condition}) {{\n{packed} = {value};\n{count}++;\n}}")),
             (1, format!("{packed} = {value};\n{count} += {condition};")),
-            (1, format!("if ({condition}) {{\n{lane} = {unpacked};\n{count}++;\n}}")),
+            (3, format!("if ({condition}) {{\n{lane} = {unpacked};\n{count}++;\n}}")),
         ]);
         self.emit(text);
     }
