@@ -28,6 +28,11 @@ KERNEL void backwards(PLANE(uint8_t, to), PLANE(uint8_t, from), long width, int 
   EACH(y, height) for (long x = width; x-- > 0;) AT(to) = (AT(to) + AT(from) + 1) >> 1;
 }
 
+KERNEL void twice(uint8_t *to, uint8_t *from, int width, int height) {
+  // CHECK: rows.c:[[@LINE+1]]:{{.*}} widths 16
+  BLOCK(height, width) to[16 * y + x] = from[16 * y + x], to[16 * y + x + 4] = from[16 * y + x];
+}
+
 // CHECK-NOT: over rows
 KERNEL void not_pixels(PLANE(uint32_t, to), PLANE(uint32_t, from), int width, int height) {
   BLOCK(height, width) AT(to) += AT(from);
@@ -58,6 +63,7 @@ __attribute__((optnone)) int main(void) {
     print(distance(middle, stride, from, 24, width, height));
     weigh(middle, stride, from, stride, width, height, scales[(i + j) % 7]);
     backwards(middle, stride, from, stride, width, height);
+    twice(middle, from, width, height);
     triangle(middle, stride, from, stride, height);
     print_bytes(image, sizeof image);
   }

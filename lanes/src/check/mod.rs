@@ -184,23 +184,27 @@ fn meet(premise: &Program, reference: &Reference, inputs: &mut [Lanes], rng: &mu
         _ => None,
     });
     let constants: Vec<i128> = constants.collect();
-    for _ in 0..TRIES_FOR_A_PREMISE {
+    let failures = |inputs: &[Lanes]| {
         let values = Machine::default().run(premise, inputs, None);
-        let fails = values.is_ok_and(|values| {
-            premise.outputs.iter().any(|output| values[output.index()][0] == Some(0))
-        });
-        let (true, Some(&index), Some(&constant)) =
-            (fails, rng.choice(&numbers), rng.choice(&constants))
-        else {
-            return;
-        };
+        values.map_or(0, |values| {
+            premise.outputs.iter().filter(|output| values[output.index()][0] == Some(0)).count()
+        })
+    };
+    for _ in 0..TRIES_FOR_A_PREMISE {
+        let before = failures(inputs);
+        let (1.., Some(&index)) = (before, rng.choice(&numbers)) else { return };
+        let constant = rng.choice(&constants).copied().unwrap_or(0);
         let (elem, range) = reference.inputs[index];
         let near = if rng.bool() {
             constant.abs()
         } else {
             (constant.abs() >> rng.u32(..3)) + rng.i128(-1..=1)
         };
-        inputs[index][0] = Some(elem.truncate(near.clamp(range.lo, range.hi)));
+        let near = if elem == Elem::I1 { rng.i128(-1..=0) } else { near };
+        let old = inputs[index][0].replace(elem.truncate(near.clamp(range.lo, range.hi)));
+        if failures(inputs) > before {
+            inputs[index][0] = old;
+        }
     }
 }
 
