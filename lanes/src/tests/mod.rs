@@ -1,5 +1,6 @@
 //! Tests of the whole flow, on regions that are written in postfix or drawn at random.
 
+mod division;
 mod graph;
 mod kernel;
 mod plans;

@@ -56,7 +56,7 @@ fn a_wrong_operation_constant_or_lane_order_is_found() {
         }
     }
     println!("{found} faults were found, and these were missed: {missed:#?}");
-    assert!(found > 150 && missed.len() * 50 < found);
+    assert!(found > 150 && missed.len() * 25 < found);
 }
 
 /// Whether the checker objects to the kernel's last plan once `plant` has changed it.

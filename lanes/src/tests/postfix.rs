@@ -42,6 +42,7 @@ pub const RULES: &[(&str, &str, &str)] = &[
     ("u8 u8 u8", "a 9 < 5 b 9 < 3 1 ? ?", "I8"),
     ("i16 u8 i16", "a 0 < 0 b a - 2 >> - a b + 2 >> ?", "Xor"),
     ("u8 u8 u8", "a b < a 3 == & a b < | mask", "ICmp"),
+    ("i8 u8", "a 48 - 10 <u mask", "ICmp"),
     ("u8 u8", "a 255 ^", "Sub I8"),
     ("u8 u8", "a 8 / a 4 % +", "LShr I8"),
     ("i8 i8", "a 24 << 26 >>", "AShr I8"),

@@ -42,7 +42,7 @@ fn each_rule_fires_and_is_right_for_all_inputs() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes minutes"]
 fn near_misses_and_other_types_are_right_for_all_inputs() {
     for (types, text, _) in RULES {
         near_misses(text).iter().for_each(|missed| _ = prove(types, missed, &avx2()));

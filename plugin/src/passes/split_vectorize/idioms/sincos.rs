@@ -2,6 +2,7 @@
 //! two calls stay scalar, the back end joins them again.
 
 use super::super::Vectorizer;
+use crate::bisect::allows_rewrite;
 use itertools::Itertools;
 use rvtti_ffi::ir::{Block, Builder, Value};
 
@@ -21,7 +22,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
             let is_wanted = names.into_iter().all(is_in_library)
                 && !is_in_library("llvm.sincos")
                 && !self.context.has_vector_variant(self.function, joint);
-            let Some(parts) = parts.collect::<Option<Vec<(Value, _)>>>().filter(|_| is_wanted)
+            let Some(parts) = parts
+                .collect::<Option<Vec<(Value, _)>>>()
+                .filter(|_| is_wanted && allows_rewrite(self.context, call))
             else {
                 continue;
             };

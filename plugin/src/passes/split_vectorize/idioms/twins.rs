@@ -1,6 +1,7 @@
 //! Merges loop-carried values that are always equal. A counter that a closure changes leaves two.
 
 use super::super::Vectorizer;
+use crate::bisect::allows_rewrite;
 use itertools::Itertools;
 use rvtti_ffi::ir::{Block, Opcode, Value};
 
@@ -24,7 +25,9 @@ fn twins<'ir>(a: Value<'ir>, b: Value<'ir>) -> Option<[(Value<'ir>, Value<'ir>);
 impl<'ir> Vectorizer<'_, 'ir> {
     pub(super) fn merge_twins(&mut self, header: Block<'ir>) {
         let phis = header.phis().take(MOST_PHIS).collect_vec();
-        if let Some(pairs) = phis.into_iter().tuple_combinations().find_map(|(a, b)| twins(a, b)) {
+        if let Some(pairs) = phis.into_iter().tuple_combinations().find_map(|(a, b)| twins(a, b))
+            && allows_rewrite(self.context, pairs[0].0)
+        {
             for (copy, kept) in pairs {
                 copy.replace_uses_with(kept);
                 copy.erase();
