@@ -37,6 +37,8 @@ impl<'a, 'ir> Machine<'a, 'ir> {
         let family = match module.triple().split('-').next()? {
             "x86_64" | "i386" | "i486" | "i586" | "i686" => Family::X86,
             "aarch64" | "arm64" => Family::AArch64,
+            // LLVM miscompiles some shuffles of bitcast vectors for big-endian NEON.
+            "aarch64_be" => return None,
             _ => Family::Other,
         };
         // Without SSE2, x86 has vector registers but no integers in them.
