@@ -66,7 +66,14 @@ impl<'a> Lowering<'a> {
         {
             let first =
                 run.iter().position(|risk| (risk.offset, risk.elem) == (offset, ty.elem))?;
-            (ty.is_vector() && first + ty.lanes <= run.len()).then_some(())?;
+            (first + ty.lanes <= run.len() && run.len() > 1).then_some(())?;
+            if !ty.is_vector() {
+                let lanes =
+                    (1 << run.len().ilog2()).min(self.builder.target.isa.block_bytes / ty.bytes());
+                let start = first.min(run.len() - lanes);
+                let whole = self.load(stream, run[start].offset, ty.elem.times(lanes))?;
+                return Some(self.builder.slice(whole, first - start, 1));
+            }
             let lanes = self.sources(*conditions, &(first..first + ty.lanes).collect_vec());
             let mask = self.fetch(&lanes, ty.elem.bits())?;
             args.push(self.builder.condition(mask));
@@ -262,10 +269,9 @@ impl<'a> Lowering<'a> {
     ) -> Range<i64> {
         let (first, readable) = (offsets[0], self.readable(stream, offsets[0]));
         let is_risky = self.risky_run(stream, first..first + 1).is_some();
-        let span = match style {
-            Windows::Runs if !is_risky => self.memory.read_around(stream, first),
-            _ => readable,
-        };
+        let shares_runs =
+            style == Windows::Runs && self.body.risks.iter().all(|risk| risk.stream != stream);
+        let span = if shares_runs { self.memory.read_around(stream, first) } else { readable };
         let fits = |start: i64, size: i64| {
             (span.start <= start && start + size <= span.end).then_some(start..start + size)
         };

@@ -9,13 +9,13 @@ use crate::{Elem, Range};
 use itertools::Itertools;
 
 /// The widths that are tried, widest first.
-const WIDTHS: [u32; 7] = [16, 15, 14, 13, 12, 11, 10];
-/// A single number, such as a weight, is tried with this many bits fewer than data is.
-const SLACK_OF_WEIGHTS: u32 = 2;
+const WIDTHS: [u32; 8] = [16, 15, 14, 13, 12, 11, 10, 9];
+/// A single number, such as a weight, is taken for a byte where data has no more bits than this.
+const WIDEST_WITH_BYTE_WEIGHTS: u32 = 10;
 /// The most work that may remain, as a share of all, for a bet to be worth a plan.
 const REQUIRED_SHARE: f32 = 0.72;
-/// A wider bet is safer, and is taken if it gives this share of the best saving.
-const ENOUGH_OF_THE_SAVING: f32 = 0.85;
+/// A wider bet is safer, and is taken if it leaves no more than this much of the least work.
+const MOST_FOR_SAFETY: f32 = 1.15;
 
 /// Leaves of one type and origin, which are tested together.
 #[derive(Clone)]
@@ -30,9 +30,8 @@ pub struct Stake {
 impl Stake {
     fn with_width(&self, graph: &Graph, width: u32) -> Self {
         let is_signed = self.leaves.iter().any(|&leaf| graph.range(leaf).lo < 0);
-        let is_weight = self.leaves.len() == 1 && width <= WIDTHS[WIDTHS.len() - 1];
-        let bits =
-            if is_weight { width - SLACK_OF_WEIGHTS } else { width.min(self.elem.bits() - 1) };
+        let is_weight = self.leaves.len() == 1 && width <= WIDEST_WITH_BYTE_WEIGHTS;
+        let bits = if is_weight { 8 } else { width.min(self.elem.bits() - 1) };
         Self {
             range: if self.is_amount {
                 Range::of_type(4, false)
@@ -105,8 +104,8 @@ fn work(
         };
         let lane = crate::range::lane_for(lane.unwrap_or(8).into()).min(64);
         let is_native = lane <= 16 || def.args.iter().all(|&arg| width(arg) <= 16);
-        // Few operations on 64-bit lanes are single instructions.
-        let lane = if lane == 64 { 128 } else { lane };
+        // Few operations on 64-bit lanes are single instructions, and they widen their whole pack.
+        let lane = if lane == 64 { 256 } else { lane };
         lane as usize * (def.args.len().max(2) - 1 + if is_native { 0 } else { 2 * products })
     };
     live.iter().filter(|&&node| !graph.is_leaf(node)).map(of_node).sum::<usize>() as f32
@@ -176,10 +175,8 @@ pub fn propose(graph: &Graph, body: &Body, can_test: impl Fn(Node) -> bool) -> O
     if least > REQUIRED_SHARE * all {
         return None;
     }
-    let (rest, mut stakes) = WIDTHS
-        .into_iter()
-        .map(priced)
-        .find(|bet| all - bet.0 >= ENOUGH_OF_THE_SAVING * (all - least))?;
+    let (rest, mut stakes) =
+        WIDTHS.into_iter().map(priced).find(|bet| bet.0 <= MOST_FOR_SAFETY * least)?;
     for index in (0..stakes.len()).rev() {
         let stake = stakes.remove(index);
         if work(graph, body, &live, &stakes) > 1.02 * rest {

@@ -88,6 +88,10 @@ fn of_register(isa: &Isa, mut picks: Picks, mut unit: usize, query: Query) -> f3
         .iter()
         .enumerate()
         .all(|(lane, pick)| pick.is_none_or(|pick| pick.1 / block == lane / block));
+    let moves_whole_blocks = sources.len() == 1
+        && picks
+            .chunks(block)
+            .all(|lanes| lanes.iter().flatten().map(|pick| pick.1 / block).all_equal());
     let permutes = unit >= isa.permutes_from;
     let single = match (in_block, unit) {
         (true, 4..) => 1.1,
@@ -97,6 +101,7 @@ fn of_register(isa: &Isa, mut picks: Picks, mut unit: usize, query: Query) -> f3
         (false, 8..) => 1.4,
         (false, 4..) => 1.8,
         (false, _) if permutes || is_splat => 1.8,
+        (false, _) if moves_whole_blocks => 2.7,
         (false, _) => 4.0,
     };
     let with_constant = matches!(query.operand, Operand::Constant | Operand::UniformConstant);

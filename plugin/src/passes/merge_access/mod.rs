@@ -10,6 +10,7 @@
 
 mod bytes;
 mod compares;
+mod counters;
 mod loads;
 mod run;
 mod stores;
@@ -55,6 +56,13 @@ fn run<'ir>(function: Function<'ir>, context: &PassContext, is_last: bool) -> bo
                 changed |= !unused.is_empty();
                 Value::sweep(unused);
             }
+        }
+        if is_last {
+            let stores = stores_in(block).collect::<Vec<_>>().into_iter();
+            let unused: Vec<_> =
+                stores.filter_map(|store| counters::split(store, context)).collect();
+            changed |= !unused.is_empty();
+            Value::sweep(unused);
         }
     }
     changed

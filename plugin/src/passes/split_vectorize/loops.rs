@@ -160,8 +160,10 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let left_over = context
             .constant_trips(cycle)
             .map(|trips| trips as usize - usize::from(!counted.can_finish));
+        // A step for a few trips of a light body saves less than its tests cost.
+        let shortest = if main.trips >= 16 && left_over.is_none() { 4 } else { 1 };
         let halves = std::iter::successors(Some(main.trips / 2), |trips| Some(trips / 2))
-            .take_while(|&trips| trips > 0);
+            .take_while(|&trips| trips >= shortest);
         let tail = halves
             .take(MOST_TAIL_STEPS)
             .filter(|trips| left_over.is_none_or(|left| left & trips != 0));

@@ -10,7 +10,7 @@ use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Function, Opcode, Value};
 use rvtti_ffi::scratch::Part;
 use rvtti_lanes::target::{Operand, Query, Target};
-use rvtti_lanes::{Across, Elem, LaneOp, Op};
+use rvtti_lanes::{Across, Elem, LaneOp, Op, Ty};
 
 /// The slots that a branch on data loses, on average, when it is mispredicted now and then.
 const BRANCH: f32 = 4.0;
@@ -152,6 +152,26 @@ fn is_exit(block: Block) -> bool {
     block.instructions().nth(1).is_none() && block.successors().next().is_none()
 }
 
+/// The price of a shuffle in which the back end may see a regular pattern, as the loop vectorizer's
+/// are. It then shares steps between registers, and crosses their blocks only once.
+fn as_interleaving(target: Target, op: &Op, source: Ty) -> Option<f32> {
+    let Op::Shuffle(mask) = op else { return None };
+    let lanes = (target.isa.register_bytes / source.elem.bytes()).max(1);
+    let is_regular = (1..=4).any(|period| {
+        let steps = mask.iter().zip(mask.iter().skip(period));
+        mask.len() > 2 * period
+            && steps.map(|(a, b)| Some(b.as_ref()?.wrapping_sub((*a)?))).all_equal()
+    });
+    let registers = mask.chunks(lanes).map(|picks| {
+        let sources =
+            picks.iter().flatten().map(|pick| pick / lanes).unique().count().max(2) as f32;
+        // It knows more than two sources only for the narrowest and the widest lanes.
+        (is_regular && (sources == 2.0 || matches!(source.elem.bytes(), 1 | 8)))
+            .then(|| if mask.len() > lanes { 1.2 + 1.2 * sources.log2() } else { 1.3 * sources })
+    });
+    registers.sum()
+}
+
 fn slots_of(target: Target, instruction: Value) -> Option<f32> {
     let module = instruction.block()?.function().module();
     let ty = |value: Value| ty_of(value.ty(), module);
@@ -221,6 +241,8 @@ fn slots_of(target: Target, instruction: Value) -> Option<f32> {
     Some(if is_mask_logic {
         1.0
     } else {
-        target.price(Query { op: &op, ty: result, first, last: ty(last)?, operand }).slots
+        let slots =
+            target.price(Query { op: &op, ty: result, first, last: ty(last)?, operand }).slots;
+        slots.min(as_interleaving(target, &op, first).unwrap_or(slots))
     })
 }

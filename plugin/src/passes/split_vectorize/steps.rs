@@ -8,7 +8,7 @@ use crate::bisect::allows_rewrite;
 use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Builder, IntPredicate, Opcode, TypeKind, Value};
-use rvtti_lanes::{Across, LaneOp, Plan};
+use rvtti_lanes::{Across, LaneOp, Op, Plan, Program};
 
 /// A loop with one latch and a trip count.
 pub struct Counted<'ir> {
@@ -75,6 +75,34 @@ impl<'ir> Meeting<'ir> {
     }
 }
 
+/// What carried value `index` is after some `runs` of `program`, if each adds one constant to it.
+/// The loop then does not have to keep it up to date.
+fn after_runs<'ir>(
+    emitter: &Emitter<'_, 'ir>,
+    program: &Program,
+    index: usize,
+    start: Value<'ir>,
+    runs: Value<'ir>,
+) -> Option<Value<'ir>> {
+    let (next, builder) = (&program[program.outputs[index]], &emitter.builder);
+    let (Op::Offset | Op::Lane(LaneOp::Add), &[old, step]) = (&next.op, &next.args[..]) else {
+        return None;
+    };
+    let &[Some(bits)] = program.constant(step).filter(|_| program[old].op == Op::Input(index))?
+    else {
+        return None;
+    };
+    let ty = emitter.ty(program[step].ty);
+    let resize =
+        if runs.ty().int_bits() < ty.int_bits() { Opcode::LLVMZExt } else { Opcode::LLVMTrunc };
+    let distance =
+        builder.binary(Opcode::LLVMMul, builder.cast(resize, runs, ty), ty.constant(bits));
+    Some(match next.op {
+        Op::Offset => builder.offset(start, distance),
+        _ => builder.binary(Opcode::LLVMAdd, start, distance),
+    })
+}
+
 impl<'ir> Vectorizer<'_, 'ir> {
     /// Puts the steps in front of the loop, whose handle is no good afterwards.
     pub(super) fn add_steps(&mut self, counted: &Counted<'ir>, steps: &[Step<'ir>]) -> Option<()> {
@@ -115,7 +143,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let (mut block, original) = (preheader, Meeting::new(rest, &state));
         // A loop too short for any step skips them all at once.
         if let [_, _, .., last] = steps
-            && last.trips >= 8
+            && last.trips >= 4
         {
             let remaining = state[state.len() - 1];
             let fewest = remaining.ty().constant(last.trips as u64);
@@ -175,8 +203,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
         );
         skip.arrive(block, state);
         let emitter = Emitter::new(guard, lifted, family);
+        let runs = emitter.builder.binary(Opcode::LLVMUDiv, *remaining, trips);
+        let rest = emitter.builder.binary(Opcode::LLVMURem, *remaining, trips);
         if let Some(tests) = &plan.guard {
-            let runs = emitter.builder.binary(Opcode::LLVMUDiv, *remaining, trips);
             let more = emitter.builder.binary(Opcode::LLVMSub, runs, runs.ty().constant(1));
             let word = self.function.module().context().int(self.function.module().pointer_bits());
             let more = emitter.builder.cast(Opcode::LLVMTrunc, more, word);
@@ -209,27 +238,33 @@ impl<'ir> Vectorizer<'_, 'ir> {
                 &(0..ty.lanes).map(|lane| Some(lane.min(1))).collect_vec(),
             );
         }
+        // The body counts its trips up from zero, so that the count can serve as the index.
+        let end = emitter.builder.binary(Opcode::LLVMSub, *remaining, rest);
+        start[carried.len()] = trips.ty().zero();
         let body = Meeting::new(skip.block, &start);
         emitter.builder.jump(body.block);
         body.arrive(entry, &start);
         let emitter = Emitter::new(body.block, lifted, family);
         let mut after =
             emitter.body(&plan.program, &|index| body.state[..carried.len()].get(index).copied());
-        let left = emitter.builder.binary(Opcode::LLVMSub, body.state[carried.len()], trips);
-        after.push(left);
         if !step.repeats {
+            after.push(emitter.builder.binary(Opcode::LLVMSub, *remaining, trips));
             return (body.block, after);
         }
+        let count = emitter.builder.binary(Opcode::LLVMAdd, body.state[carried.len()], trips);
+        after.push(count);
         let last = skip.block.insert_before();
-        let back = emitter.builder.branch(
-            emitter.builder.icmp(IntPredicate::LLVMIntUGE, left, trips),
-            body.block,
-            last,
-        );
+        let goes_on = emitter.builder.icmp(IntPredicate::LLVMIntNE, count, end);
+        let back = emitter.builder.branch(goes_on, body.block, last);
         back.set_loop_option("llvm.loop.isvectorized", Some(1));
         back.set_loop_option("llvm.loop.unroll.runtime.disable", None);
         body.arrive(body.block, &after);
         let emitter = Emitter::new(last, lifted, family);
+        after[carried.len()] = rest;
+        for (index, value) in after[..carried.len()].iter_mut().enumerate() {
+            *value =
+                after_runs(&emitter, &plan.program, index, start[index], runs).unwrap_or(*value);
+        }
         for accumulator in &plan.accumulators {
             let (ty, output) = (vector_of(accumulator.output), accumulator.output);
             after[output] = emitter.across(

@@ -14,7 +14,7 @@ const MOST_UNROLLED: usize = 1400;
 /// The same for a loop with no other inside it.
 const MOST_UNROLLED_TRIPS: u32 = 64;
 
-/// A loop this short may run twice as many: it would be no more than one vector step anyway.
+/// A loop this short with branches in it may run twice as many: it is one vector step anyway.
 const LONGEST_ROW: u32 = 16;
 /// The most instructions that a region shares with the other side of a branch.
 const MOST_SHARED: usize = 24;
@@ -144,8 +144,8 @@ impl<'ir> Lifter<'_, 'ir> {
             chain.last().is_some_and(|base| base.stack_object_size().is_some())
         };
         let has_local = || cycle.blocks().flat_map(Block::instructions).any(touches_local);
-        let is_one_row = trips <= LONGEST_ROW
-            && cycle.blocks().all(|block| context.loop_of(block) == Some(cycle));
+        let is_innermost = cycle.blocks().all(|block| context.loop_of(block) == Some(cycle));
+        let is_one_row = trips <= LONGEST_ROW && is_innermost && cycle.blocks().count() > 1;
         let most = if is_one_row { 2 * MOST_UNROLLED } else { MOST_UNROLLED };
         trips <= MOST_UNROLLED_TRIPS && (steps <= most || steps <= super::MOST_STEPS && has_local())
     }
