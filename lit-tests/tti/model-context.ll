@@ -1,6 +1,6 @@
 ; The model does not raise the price of an operation that its surroundings make cheaper.
 ; REQUIRES: llvm-22
-; RUN: %opt -mtriple=x86_64 -mcpu=x86-64-v3 -passes='print<cost-model>' -disable-output %s 2>&1 | FileCheck %s
+; RUN: env RVTTI_PROFILE=model %opt -mtriple=x86_64 -mcpu=x86-64-v3 -passes='print<cost-model>' -disable-output %s 2>&1 | FileCheck %s
 
 define void @f(ptr %p, <4 x i32> %a, <4 x i64> %b, <8 x i8> %bytes, i32 %x) {
 ; CHECK: cost of 2 {{.*}} %of_load = zext

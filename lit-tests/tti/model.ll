@@ -6,10 +6,10 @@
 ; RUN: env RVTTI_PROFILE=model %{costs} -mtriple=aarch64 -mcpu=neoverse-v2 2>&1 \
 ; RUN:   | FileCheck %s -DADD=2 -DSHIFT=4 -DCROSS=4 -DDIVIDE=40
 
-; `auto` takes the model on recent Zen and for x86-64-v3, which gets the mean of two vendors.
+; `auto` takes the model on recent Zen. x86-64-v3 gets the mean of two vendors, if it is asked for.
 ; RUN: %{x86} -mcpu=znver5 2>&1 | FileCheck %s -DADD=1 -DSHIFT=2 -DCROSS=2 -DDIVIDE=10
 ; RUN: env RVTTI_PROFILE=model %{x86} -mcpu=znver3 2> %t && %{x86} -mcpu=znver3 2>&1 | diff - %t
-; RUN: %{x86} -mcpu=x86-64-v3 2>&1 | FileCheck %s -DADD=1 -DSHIFT=2 -DCROSS=4 -DDIVIDE=16
+; RUN: env RVTTI_PROFILE=model %{x86} -mcpu=x86-64-v3 2>&1 | FileCheck %s -DADD=1 -DSHIFT=2 -DCROSS=4 -DDIVIDE=16
 
 ; Elsewhere it is stock, and so are other cost kinds and CPUs that LLVM does not know.
 ; RUN: env RVTTI_PROFILE=stock %{x86} -mcpu=skylake 2> %t && %{x86} -mcpu=skylake 2>&1 | diff - %t

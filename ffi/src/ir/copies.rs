@@ -37,6 +37,12 @@ impl<'ir> Builder<'ir> {
         copy
     }
 
+    /// Moves an instruction here.
+    pub fn take(&self, instruction: Value<'ir>) {
+        llvm!(LLVMInstructionRemoveFromParent(instruction.0));
+        llvm!(LLVMInsertIntoBuilder(self.0, instruction.0));
+    }
+
     /// Inline assembly that gives a `ty` from memory at `pointer`, and has no other effect.
     /// `constraints` names the result and one indirect operand.
     pub fn assembly_load(

@@ -15,6 +15,7 @@ pub fn find(graph: &mut Graph, isa: &Isa, node: Node) -> Option<Node> {
             let clamp = clamp(graph, fold, floored.unwrap_or(value), bound);
             saturating_sum(graph, clamp).or(Some(clamp))
         }
+        (Kind::Mul, &[a, b]) => unscaled(graph, a, b).or_else(|| unscaled(graph, b, a)),
         (Kind::Less, &[a, b]) => with_narrow_limit(graph, a, b),
         (Kind::Abs, &[difference]) => distance(graph, difference),
         (Kind::Shr, &[value, by]) => {
@@ -34,6 +35,15 @@ fn clamp(graph: &mut Graph, fold: Fold, value: Node, bound: i128) -> Node {
     let (lo, hi) = if fold == Fold::Max { (bound, held.hi) } else { (held.lo, bound) };
     let args = [inner, graph.constant(lo), graph.constant(hi)];
     graph.add(Kind::Clamp, &args)
+}
+
+/// `(a * constant) * b` as `(a * b) * constant`, if the factors then fit 16 bits.
+fn unscaled(graph: &mut Graph, scaled: Node, b: Node) -> Option<Node> {
+    let (terms, 0) = graph.as_sum(scaled) else { return None };
+    let &[(a, coef)] = &terms[..] else { return None };
+    let gains = graph.range(scaled).width() > 16 && all_fit(graph, &[a, b], (Elem::I16, true));
+    let product = gains.then(|| graph.mul(a, b))?;
+    Some(graph.sum([(product, coef)], 0))
 }
 
 /// `a < b`, where one side is a wide input and the other narrow. The input is cut down to the values

@@ -29,7 +29,7 @@ const REDUCTION_PARTS: &[Hook] = &[
 const QUICK_CYCLES: f64 = 1.1;
 
 /// The CPUs whose code was measured to get faster with the model; see `docs/cost-model.md`.
-const PROVEN_CPUS: &[&str] = &["x86-64-v3", "znver3", "znver4", "znver5"];
+const PROVEN_CPUS: &[&str] = &["znver3", "znver4", "znver5"];
 
 /// Whether stock's vectorizers get the model's costs.
 pub fn replaces_stock(target: &Target) -> bool {

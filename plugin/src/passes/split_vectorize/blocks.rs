@@ -155,6 +155,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let mut head = first.block().expect("an instruction");
         let original = first.split_block();
         head.terminator().erase();
+        lifted.hoisted.iter().for_each(|&value| Builder::at_end(head).take(value));
         let mut ways = Vec::new();
         for plan in plans {
             let [fast, next] = [(); 2].map(|()| original.insert_before());

@@ -191,6 +191,12 @@ fn slots_of(target: Target, instruction: Value) -> Option<f32> {
                 instruction.shuffle_mask()?.into_iter().map(|lane| lane.try_into().ok()).collect(),
             )
         }
+        // A lane can be stored straight from its register.
+        (Opcode::LLVMExtractElement, _)
+            if instruction.users().all(|user| user.opcode() == Some(Opcode::LLVMStore)) =>
+        {
+            return Some(0.6);
+        }
         (Opcode::LLVMExtractElement, _) => Op::Shuffle([lane_of(operands.pop()?)].into()),
         (Opcode::LLVMInsertElement, _) => {
             let (at, lanes) = (lane_of(operands.pop()?)?, result?.lanes);

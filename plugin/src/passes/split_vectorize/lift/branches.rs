@@ -7,6 +7,9 @@ use rvtti_lanes::{Elem, Hints, LaneOp, Val};
 /// The most blocks between a branch and the place where its sides meet.
 const MOST_BLOCKS: usize = 16;
 
+/// The most blocks between a failed check and the end of the program.
+const LONGEST_DEAD_END: usize = 3;
+
 /// A way from one block to another, and the condition under which it is taken.
 struct Edge<'ir> {
     from: Block<'ir>,
@@ -15,8 +18,14 @@ struct Edge<'ir> {
 }
 
 /// Whether control never comes back from a block, as from a failed bounds check.
-pub fn is_dead_end(block: Block) -> bool {
-    block.terminator().opcode() == Some(Opcode::LLVMUnreachable)
+pub fn is_dead_end<'ir>(block: Block<'ir>) -> bool {
+    // Checks that fail alike share one call, which may unwind.
+    let next = |block: &Block<'ir>| {
+        let is_call = block.terminator().opcode() == Some(Opcode::LLVMInvoke);
+        block.successors().next().filter(|_| is_call || block.successors().count() == 1)
+    };
+    let mut way = std::iter::successors(Some(block), next).take(LONGEST_DEAD_END);
+    way.any(|block| block.terminator().opcode() == Some(Opcode::LLVMUnreachable))
 }
 
 /// Whether an instruction calls a function that is no intrinsic.

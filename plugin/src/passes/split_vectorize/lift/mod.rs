@@ -14,7 +14,7 @@ pub use trips::{Rows, Version, lift_trips};
 pub use values::locate;
 pub use walk::{Reach, lift_blocks};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use rvtti_ffi::ir::{Block, FastMath, Function, Module, Opcode, Value};
 use rvtti_ffi::pass::PassContext;
 use rvtti_ffi::scratch::End;
@@ -47,6 +47,9 @@ pub struct Lifted<'ir> {
     pub inputs: Vec<Input<'ir>>,
     /// The instruction for each of the region's outputs.
     pub outputs: Vec<Value<'ir>>,
+    /// Address arithmetic that later code uses too, operands first. It moves ahead of the region,
+    /// since as an output it would no longer show how those addresses relate.
+    pub hoisted: Vec<Value<'ir>>,
     /// The instruction that each of the region's values came from.
     pub origins: Vec<Value<'ir>>,
     pub classes: Vec<Class<'ir>>,
@@ -103,6 +106,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             region: Region::new(module.pointer_bits(), !module.is_little_endian()),
             inputs,
             outputs,
+            hoisted: Vec::new(),
             origins,
             classes,
             blocks,
@@ -178,11 +182,27 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
 
     /// Ends the region at `end`, with an output for all that is used afterwards.
     fn finish(mut self, end: End<'ir>) -> Option<Lifted<'ir>> {
-        for value in self.inside.clone() {
-            if value.users().any(|user| self.is_used_later(value, user, end)) {
+        let mut movable = FxHashSet::default();
+        for &value in &self.inside {
+            let is_known =
+                |operand| !self.sites.contains_key(&operand) || movable.contains(&operand);
+            if values::is_linear(value) && value.operands().all(is_known) {
+                movable.insert(value);
+            }
+        }
+        let mut hoisted = FxHashSet::default();
+        for value in self.inside.clone().into_iter().rev() {
+            let is_used = value
+                .users()
+                .any(|user| hoisted.contains(&user) || self.is_used_later(value, user, end));
+            if is_used && movable.contains(&value) {
+                hoisted.insert(value);
+            } else if is_used {
                 self.add_output(value)?;
             }
         }
+        self.out.hoisted =
+            self.inside.iter().copied().filter(|value| hoisted.contains(value)).collect();
         self.discard_locals(false);
         Some(self.out)
     }

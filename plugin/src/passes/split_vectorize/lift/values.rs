@@ -28,7 +28,7 @@ pub fn locate<'ir>(mut pointer: Value<'ir>, module: Module<'ir>) -> (Value<'ir>,
     (pointer, offset)
 }
 
-fn is_linear(value: Value) -> bool {
+pub(super) fn is_linear(value: Value) -> bool {
     use Opcode::*;
     let is_scalar = value.ty().as_vector().is_none();
     is_scalar
