@@ -46,7 +46,8 @@ RVTTI_API LLVMValueRef rvtti_expand_repeats(RvttiAnalyses *, RvttiLoop *);
 RVTTI_API LLVMBasicBlockRef rvtti_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
 
 // Makes the users of `original` see a twin instead, where control came through its block.
-RVTTI_API void rvtti_add_definitions(LLVMValueRef original, LLVMValueRef *twins, LLVMBasicBlockRef *blocks, size_t count);
+RVTTI_API void rvtti_add_definitions(LLVMValueRef original, LLVMValueRef *twins,
+                                     LLVMBasicBlockRef *blocks, size_t count);
 
 RVTTI_API void rvtti_remove_unreachable_blocks(LLVMValueRef function);
 

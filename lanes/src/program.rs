@@ -179,6 +179,8 @@ pub struct Program {
     pub outputs: Vec<Val>,
     /// The loads that give any fixed value for a byte that is poison.
     pub frozen: Vec<Val>,
+    /// The loads that cannot fault, but may go outside their object.
+    pub ahead: Vec<Val>,
 }
 
 impl Program {

@@ -21,6 +21,12 @@ KERNEL void loads_some(uint8_t *to, const uint8_t *from, const uint8_t *wanted, 
   _Pragma("unroll") EACH(i, 16) to[i] = wanted[i] ? MIX : 0;
 }
 
+// The weights come first in a struct whose other member is always read.
+// CHECK: by_lane.c:{{.*}} remark: vectorized a block, behind a run-time test
+KERNEL void weighs_some(uint16_t *restrict to, const uint16_t *table) {
+  _Pragma("unroll") EACH(i, 16) to[i] = table[16 + i] > 99 ? table[16 + i] * table[i] >> 3 : 7;
+}
+
 #ifndef KERNELS_ONLY
 #include <string.h>
 #include <sys/mman.h>
@@ -46,12 +52,26 @@ __attribute__((optnone)) static int fails(Kernel *kernel, int count, int usable,
   return memcmp(to, expected, written) != 0;
 }
 
+// The first `missing` weights are not wanted, and lie on a page that cannot be read.
+__attribute__((optnone)) static int weighs_wrongly(int missing, int margin) {
+  uint8_t *page = ahead_of(PROT_READ | PROT_WRITE, 0);
+  uint16_t to[16], *table = (uint16_t *)page - missing + margin;
+  mprotect(page - sysconf(_SC_PAGESIZE), sysconf(_SC_PAGESIZE), PROT_NONE);
+  EACH(i, 16) table[16 + i] = i < missing ? 5 : 90 + 3 * i;
+  for (int i = missing; i < 16; i++)
+    table[i] = i * i;
+  weighs_some(to, table);
+  EACH(i, 16) if (to[i] != (table[16 + i] > 99 ? table[16 + i] * table[i] >> 3 : 7)) return 1;
+  return 0;
+}
+
 int main(void) {
   int failures = 0;
   EACH(usable, 101) for (int gap = 1; gap < 4; gap++) {
     failures += fails(stores_some, 100, usable, gap);
     failures += usable <= 16 && fails(loads_some, 16, usable, gap);
   }
+  EACH(missing, 17) failures += weighs_wrongly(missing, 0) + weighs_wrongly(missing, 16);
   return failures != 0;
 }
 #endif

@@ -73,4 +73,5 @@ __attribute__((optnone)) int main(void) {
     kernels[k](output + 100, input + 2, values[first], values[second]);
     print_bytes(output, sizeof output);
   }
+  return 0;
 }

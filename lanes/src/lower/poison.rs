@@ -60,6 +60,11 @@ impl Lowered {
             !touch.is_store
                 && wanted.any(|(_, at)| memory.first_read(touch.stream, at..at + 1).is_none())
         });
+        let ahead = touches.iter().filter(|touch| {
+            let span = &memory[touch.stream].ahead;
+            !touch.is_store && touch.start.max(span.start) < touch.end.min(span.end)
+        });
+        program.ahead = ahead.map(|touch| touch.at).collect();
         program.frozen = strays.map(|touch| touch.at).collect();
         program
     }

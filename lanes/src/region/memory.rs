@@ -75,6 +75,8 @@ pub struct Stream {
     accessed: FxHashMap<(i64, i64), Node>,
     /// The starts and ends of places that are known to be there.
     present: BTreeMap<i64, i64>,
+    /// Bytes that cannot fault, though they may lie outside the object.
+    pub ahead: std::ops::Range<i64>,
     /// When the initial contents of each place are first read.
     first_reads: BTreeMap<(i64, i64), Val>,
     /// Those places, merged, once the region is complete.
@@ -148,6 +150,7 @@ impl Memory {
             stores,
             accessed,
             present,
+            ahead: 0..0,
             first_reads,
             read_spans,
             aligned: (1, 0),
@@ -338,6 +341,14 @@ impl Memory {
         if span.contains(&offset) { span } else { offset..offset }
     }
 
+    /// Declares that `span` cannot fault, though it may lie outside the object.
+    pub fn read_ahead(&mut self, stream: StreamId, span: std::ops::Range<i64>) {
+        let stream = &mut self.streams[stream.index()];
+        let end = stream.present.entry(span.start).or_insert(span.end);
+        *end = span.end.max(*end);
+        stream.ahead = span;
+    }
+
     /// Where the bytes that the stream is known to have begin.
     pub fn first_offset(&self, stream: StreamId) -> i64 {
         self[stream].present.keys().next().copied().unwrap_or(0)
@@ -375,10 +386,10 @@ impl Memory {
         reads.filter(|read| self.readable(graph, read.stream, read.offset).end < read.end())
     }
 
-    /// Whether a node is a load of one of the [`Self::risks`].
+    /// Whether a node is a load that a plain instruction cannot do unconditionally.
     pub fn is_risky(&self, graph: &Graph, node: Node) -> bool {
         matches!(graph[node].kind, Kind::Load { stream, offset, elem, .. }
-            if self.readable(graph, stream, offset).end < offset + elem.bytes() as i64)
+            if self[stream].ahead.contains(&offset) || self.readable(graph, stream, offset).end < offset + elem.bytes() as i64)
     }
 
     pub fn first_needing_branch(

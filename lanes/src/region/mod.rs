@@ -1,5 +1,6 @@
 //! Records scalar code as it would run, and builds its lane graph on the way.
 
+mod ahead;
 mod arithmetic;
 mod division;
 mod memory;

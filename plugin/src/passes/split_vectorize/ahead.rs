@@ -30,13 +30,15 @@ impl ReadAhead {
         })
     }
 
-    /// The assembly and constraints for a load into a vector register.
+    /// The assembly and constraints for a load.
     fn text(self, bytes: usize) -> Option<(String, &'static str)> {
         if self.family == Family::AArch64 {
             let register = [(8, 'd'), (16, 'q')].into_iter().find(|entry| entry.0 == bytes)?.1;
             return Some((format!("ldr ${{0:{register}}}, $1"), "=w,*m"));
         }
         let mnemonic = match bytes {
+            1 => return Some(("movb $1, $0".into(), "=q,*m")),
+            2 | 4 => return Some(("mov $1, $0".into(), "=r,*m")),
             8 => "movq",
             16 | 32 | 64 => "movups",
             _ => return None,
@@ -45,11 +47,12 @@ impl ReadAhead {
         Some((format!("{prefix}{mnemonic} $1, $0"), "=x,*m"))
     }
 
+    /// Whether it can load so many bytes into a vector register.
     pub fn can_load(self, bytes: usize) -> bool {
-        self.text(bytes).is_some()
+        bytes >= 8 && self.text(bytes).is_some()
     }
 
-    /// Loads a `ty` of `bytes` bytes, which must be a size that it [`Self::can_load`].
+    /// Loads a `ty` of `bytes` bytes, a size that it [`Self::can_load`] or, on x86, any smaller power of two.
     pub fn load<'ir>(
         self,
         builder: &Builder<'ir>,
@@ -59,8 +62,11 @@ impl ReadAhead {
     ) -> Value<'ir> {
         let (text, constraints) = self.text(bytes).expect("the size was checked");
         let types = ty.context();
-        let whole =
-            if bytes == 8 { types.double() } else { types.int(64).vector(bytes as u32 / 8) };
+        let whole = match bytes {
+            ..8 => types.int(8 * bytes as u32),
+            8 => types.double(),
+            _ => types.int(64).vector(bytes as u32 / 8),
+        };
         builder.cast(
             Opcode::LLVMBitCast,
             builder.assembly_load(whole, pointer, &text, constraints),

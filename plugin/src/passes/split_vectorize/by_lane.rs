@@ -19,6 +19,9 @@ pub fn price(query: Query) -> u64 {
     7 + if is_whole { 0 } else { query.ty.lanes as u64 }
 }
 
+/// A block that is being written.
+type Open<'ir> = (Block<'ir>, Builder<'ir>);
+
 /// One masked access, in a block that is being replaced with branches.
 struct Access<'ir> {
     call: Value<'ir>,
@@ -46,7 +49,7 @@ fn expand(call: Value, machine: &Machine) -> Option<()> {
     let (module, is_store) = (machine.function.module(), call.intrinsic()? == "llvm.masked.store");
     let value = if is_store { call.operand(0) } else { call };
     let ty = ty_of(value.ty(), module).filter(|ty| !machine.can_mask(ty.elem))?;
-    let ahead = ReadAhead::new(machine)?;
+    let ahead = machine.reads_ahead()?;
     let (types, head) = (module.context(), call.block()?);
     let mask = call.operands().find(|mask| mask.ty() == types.int(1).vector(ty.lanes as u32))?;
     let after = call.split_block();
@@ -56,14 +59,11 @@ fn expand(call: Value, machine: &Machine) -> Option<()> {
     let bits = builder.cast(Opcode::LLVMBitCast, mask, types.int(ty.lanes as u32));
     let bits = builder.cast(Opcode::LLVMZExt, bits, types.int(64));
     let access = Access { call, ty, pointer: call.operand(is_store.into()), bits, after };
-    let some = access.new_block();
-    builder.branch(builder.icmp(LLVMIntEQ, bits, bits.ty().zero()), after, some.0);
     if is_store {
-        access.store(some, value);
+        access.store((head, builder), value);
     } else {
         let loaded = Builder::before(call).phi(call.ty());
-        loaded.add_incoming(call.ty().zero(), head);
-        access.load(some, loaded, ahead);
+        access.load((head, builder), loaded, ahead);
         call.replace_uses_with(loaded);
     }
     call.erase();
@@ -71,14 +71,26 @@ fn expand(call: Value, machine: &Machine) -> Option<()> {
 }
 
 impl<'ir> Access<'ir> {
-    fn new_block(&self) -> (Block<'ir>, Builder<'ir>) {
+    fn new_block(&self) -> Open<'ir> {
         let block = self.after.insert_before();
         let builder = Builder::at_end(block);
         builder.locate_at(self.call);
         (block, builder)
     }
 
-    fn store(&self, (block, builder): (Block<'ir>, Builder<'ir>), value: Value<'ir>) {
+    fn is_empty(&self, builder: &Builder<'ir>) -> Value<'ir> {
+        builder.icmp(LLVMIntEQ, self.bits, self.bits.ty().zero())
+    }
+
+    /// Ends a block with a skip of the access if no lane is on. Gives the block that goes on.
+    fn unless_empty(&self, builder: &Builder<'ir>) -> Open<'ir> {
+        let some = self.new_block();
+        builder.branch(self.is_empty(builder), self.after, some.0);
+        some
+    }
+
+    fn store(&self, (_, builder): Open<'ir>, value: Value<'ir>) {
+        let (block, builder) = self.unless_empty(&builder);
         let [whole, each] = [(); 2].map(|()| self.new_block());
         let all = self.bits.ty().constant(u64::MAX >> (64 - self.ty.lanes));
         builder.branch(builder.icmp(LLVMIntEQ, self.bits, all), whole.0, each.0);
@@ -90,26 +102,27 @@ impl<'ir> Access<'ir> {
     }
 
     /// Gives `loaded` a value for each way out of the block.
-    fn load(
-        &self,
-        (block, builder): (Block<'ir>, Builder<'ir>),
-        loaded: Value<'ir>,
-        ahead: ReadAhead,
-    ) {
-        let (each, ty, bytes) = (self.new_block(), loaded.ty(), self.ty.bytes());
+    fn load(&self, mut open: Open<'ir>, loaded: Value<'ir>, ahead: ReadAhead) {
+        let (ty, bytes, word) = (loaded.ty(), self.ty.bytes(), self.bits.ty());
         if ahead.can_load(bytes) {
-            let (whole, word) = (self.new_block(), self.bits.ty());
+            let (whole, crosses, builder) = (self.new_block(), self.new_block(), &open.1);
             let address = builder.cast(Opcode::LLVMPtrToInt, self.pointer, word);
             let start =
                 builder.binary(Opcode::LLVMAnd, address, word.constant(ahead.page as u64 - 1));
             let fits =
                 builder.icmp(LLVMIntULE, start, word.constant(ahead.page as u64 - bytes as u64));
-            builder.branch(fits, whole.0, each.0).mark_likely();
-            loaded.add_incoming(ahead.load(&whole.1, ty, bytes, self.pointer), whole.0);
+            builder.branch(fits, whole.0, crosses.0).mark_likely();
+            // A branch on the mask would often be mispredicted.
+            let zeros = open.0.function().module().add_constant(&vec![0; bytes], 1);
+            let pointer = whole.1.select(self.is_empty(&whole.1), zeros, self.pointer);
+            pointer.mark("unpredictable");
+            loaded.add_incoming(ahead.load(&whole.1, ty, bytes, pointer), whole.0);
             whole.1.jump(self.after);
-        } else {
-            builder.jump(each.0);
+            open = crosses;
         }
+        loaded.add_incoming(ty.zero(), open.0);
+        let ((block, builder), each) = (self.unless_empty(&open.1), self.new_block());
+        builder.jump(each.0);
         let partial = each.1.phi(ty);
         partial.add_incoming(ty.zero(), block);
         self.for_each_lane(block, &each, |lane, address| {
@@ -124,7 +137,7 @@ impl<'ir> Access<'ir> {
     fn for_each_lane(
         &self,
         from: Block<'ir>,
-        (block, builder): &(Block<'ir>, Builder<'ir>),
+        (block, builder): &Open<'ir>,
         body: impl FnOnce(Value<'ir>, Value<'ir>),
     ) {
         let word = self.bits.ty();

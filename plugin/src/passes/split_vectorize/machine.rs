@@ -86,12 +86,17 @@ impl<'a, 'ir> Machine<'a, 'ir> {
         self.context.has_feature(self.function, feature)
     }
 
+    /// How conditional loads are done without masks, on a target whose pages are large enough.
+    pub fn reads_ahead(&self) -> Option<ReadAhead> {
+        (self.family == Family::X86).then(|| ReadAhead::new(self))?
+    }
+
     /// Whether a run of conditional accesses can be one, with the target's masks or without them.
     pub fn can_do_by_lane(&self, elem: Elem, count: usize) -> bool {
         if self.can_mask(elem) {
             return count >= LEAST_MASKED;
         }
-        count >= LEAST_WITHOUT_MASKS && self.family == Family::X86 && ReadAhead::new(self).is_some()
+        count >= LEAST_WITHOUT_MASKS && self.reads_ahead().is_some()
     }
 
     pub fn can_mask(&self, elem: Elem) -> bool {

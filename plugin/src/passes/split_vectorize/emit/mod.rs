@@ -77,6 +77,15 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
                 _ if program.frozen.contains(&val) => {
                     self.builder.freeze(self.instruction(inst, first, &args.collect_vec()))
                 }
+                Op::Load { .. } if program.ahead.contains(&val) => {
+                    let ahead = self.lifted.ahead.expect("only then are such loads planned");
+                    ahead.load(
+                        &self.builder,
+                        self.ty(inst.ty),
+                        inst.ty.bytes(),
+                        args.collect_vec()[0],
+                    )
+                }
                 _ => self.instruction(inst, first, &args.collect_vec()),
             });
         }

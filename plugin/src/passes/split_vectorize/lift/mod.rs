@@ -14,6 +14,7 @@ pub use trips::{Rows, Version, lift_trips};
 pub use values::locate;
 pub use walk::{Reach, lift_blocks};
 
+use super::ahead::ReadAhead;
 use rustc_hash::{FxHashMap, FxHashSet};
 use rvtti_ffi::ir::{Block, FastMath, Function, Module, Opcode, Value};
 use rvtti_ffi::pass::PassContext;
@@ -68,6 +69,8 @@ pub struct Lifted<'ir> {
     pub speculates: bool,
     /// Whether it loads what the source only loads under a condition.
     pub loads_ahead: bool,
+    /// How it reads what may lie outside an object, if it does.
+    pub ahead: Option<ReadAhead>,
     /// The alias scopes that start anew in the region.
     pub scopes: Vec<Value<'ir>>,
 }
@@ -117,6 +120,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             fast_math: FastMath::ALL,
             speculates: false,
             loads_ahead: false,
+            ahead: None,
             scopes: Vec::new(),
         };
         let (values, inside, sites, bases, class_keys) = Default::default();

@@ -290,7 +290,12 @@ pub fn lift_blocks<'ir>(
                     blocks.iter().position(|&block| block == last_block).map_or(0, |at| at + 1),
                 );
             }
-            return (end, blocks, is_exact.then(|| lifter.finish(end)).flatten());
+            let mut lifted = is_exact.then(|| lifter.finish(end)).flatten();
+            if let Some(lifted) = lifted.as_mut().filter(|lifted| lifted.loads_ahead) {
+                lifted.ahead = vectorizer.machine.reads_ahead();
+                lifted.ahead.inspect(|ahead| lifted.region.read_within_pages(ahead.page));
+            }
+            return (end, blocks, lifted);
         }
         limit = Some(end);
     }
