@@ -279,6 +279,25 @@ impl Region {
         !self.runs(time).is_empty()
     }
 
+    /// Whether most of its accesses look data up in tables, which lanes can only do one by one.
+    pub fn is_mostly_lookups(&self) -> bool {
+        let (graph, memory) = (&self.graph, &self.memory);
+        let mut is_loaded = vec![false; graph.len()];
+        for node in (0..graph.len()).map(Node::at) {
+            is_loaded[node.index()] = matches!(graph[node].kind, Kind::Load { .. })
+                || graph[node].args.iter().any(|arg| is_loaded[arg.index()]);
+        }
+        let index_of = |event: &Event| {
+            let mut terms = memory[event.stream].form.terms.iter().map(|term| term.0);
+            terms.rfind(|&term| !graph.is_pointer(term) && is_loaded[term.index()])
+        };
+        let loads = memory.events.iter().filter(|event| !event.is_store);
+        let indices = loads.filter_map(index_of).collect_vec();
+        // A stride that is loaded is the same for many accesses.
+        3 * indices.len() >= memory.events.len()
+            && 4 * indices.iter().unique().count() > indices.len()
+    }
+
     /// The number of an input that a row of stores is spaced by, in elements, while another stride
     /// goes across the row. Such code is written for both directions, so that one is often 1.
     pub fn stride_along(&self) -> Option<usize> {

@@ -16,6 +16,9 @@ const SMALL_TRANSFORM: usize = 500;
 /// A best attempt that is this far from being worth it is given up.
 const HOPELESS: f32 = 1.35;
 
+/// A variant whose first attempt is this far behind the best is given up.
+const FAR_BEHIND: f32 = 2.6;
+
 fn default_policy(search: &Search) -> Policy {
     let register_bytes = search.setting.target.isa.register_bytes;
     Policy {
@@ -144,7 +147,11 @@ impl<'a> Attempts<'a> {
             loops::accumulators(graph, self.search.region, &body, carried, &facts.uses);
         self.variants.push(Variant { body, facts, accumulators });
         let (variant, usual) = (self.variants.len() - 1, default_policy(self.search));
-        let (first, _) = self.attempt(graph, variant, usual, Vec::new());
+        let (first, slots) = self.attempt(graph, variant, usual, Vec::new());
+        let best = self.best.first().map_or(f32::INFINITY, |best| best.candidate.slots);
+        if slots.is_finite() && slots > FAR_BEHIND * best {
+            return;
+        }
         let mut policies = Vec::new();
         if first.has_mixed {
             policies.extend(
@@ -185,7 +192,9 @@ impl<'a> Attempts<'a> {
         {
             let size = self.variants[best.variant].size();
             self.try_registers(graph);
-            self.refine(graph, (REFINING_NODES / size).min(REFINING_ATTEMPTS));
+            if !self.search.setting.is_minor {
+                self.refine(graph, (REFINING_NODES / size).min(REFINING_ATTEMPTS));
+            }
         }
         self.best.into_iter().map(|attempt| attempt.candidate).collect()
     }

@@ -44,6 +44,8 @@ pub struct Setting<'a> {
     pub may_alias: &'a dyn Fn(usize, usize) -> bool,
     /// What is carried around, if the plan is the body of a loop.
     pub repeats: Option<&'a [Carried]>,
+    /// Whether the plan is only a loop's tail, which is not worth a long search.
+    pub is_minor: bool,
 }
 
 /// Vector code for a region.
@@ -68,6 +70,8 @@ pub struct Plan {
 pub enum Declined {
     /// No operation occurs often enough.
     NothingAlike,
+    /// Most accesses look data up in tables.
+    Lookups,
     /// Scalar code is about as cheap.
     NoGain,
     /// No test can tell whether the accesses overlap.

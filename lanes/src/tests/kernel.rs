@@ -107,6 +107,7 @@ impl Kernel {
     pub fn plans_at(&self, region: &Region, isa: &Isa, host: &dyn Fn(Query) -> f32) -> Vec<Plan> {
         let carried = [0, 1].map(|index| Carried { input: index, output: index });
         let setting = Setting {
+            is_minor: false,
             target: Target { isa, host },
             may_alias: &|_, _| self.may_alias,
             repeats: self.repeats.then_some(&carried),

@@ -96,6 +96,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
     ) -> Result<Step<'ir>, Declined> {
         let (lifted, carried) = lift_trips(self, counted.cycle, counted.latch, trips, version)
             .ok_or(Declined::NothingAlike)?;
+        let lifted = Lifted { is_tail: !repeats, ..lifted };
         let plan = self.plan(&lifted, repeats.then_some(&carried))?;
         Ok(Step { trips, lifted, plan, repeats })
     }

@@ -137,14 +137,20 @@ impl<'ir> Vectorizer<'_, 'ir> {
         repeats: Option<&[Carried]>,
         body: impl FnOnce(Setting) -> T,
     ) -> T {
+        let is_minor = lifted.is_tail;
         self.machine.with_target(|target| {
-            self.with_aliases(lifted, |may_alias| body(Setting { target, may_alias, repeats }))
+            self.with_aliases(lifted, |may_alias| {
+                body(Setting { target, may_alias, repeats, is_minor })
+            })
         })
     }
 
     fn plan(&self, lifted: &Lifted<'ir>, repeats: Option<&[Carried]>) -> Result<Plan, Declined> {
         if !lifted.region.has_alike(Val::at(lifted.region.scalar().insts.len())) {
             return Err(Declined::NothingAlike);
+        }
+        if lifted.region.is_mostly_lookups() {
+            return Err(Declined::Lookups);
         }
         self.in_setting(lifted, repeats, |setting| rvtti_lanes::plan(&lifted.region, setting))
     }
@@ -184,6 +190,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let (name, reason) = match declined {
             Declined::NothingAlike => return,
             Declined::NoGain => ("NoGain", "scalar code is about as fast"),
+            Declined::Lookups => ("Lookups", "most of its accesses look up a table"),
             Declined::Overlap => {
                 ("Overlap", "no cheap test shows that the accesses do not overlap")
             }

@@ -69,6 +69,8 @@ pub struct Lifted<'ir> {
     pub speculates: bool,
     /// Whether it loads what the source only loads under a condition.
     pub loads_ahead: bool,
+    /// Whether it only does trips that a loop's main step leaves over.
+    pub is_tail: bool,
     /// How it reads what may lie outside an object, if it does.
     pub ahead: Option<ReadAhead>,
     /// The alias scopes that start anew in the region.
@@ -120,6 +122,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             fast_math: FastMath::ALL,
             speculates: false,
             loads_ahead: false,
+            is_tail: false,
             ahead: None,
             scopes: Vec::new(),
         };
