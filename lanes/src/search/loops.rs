@@ -111,6 +111,26 @@ pub fn accumulators(
 }
 
 impl Region {
+    /// Whether a loop with this body only copies one element after another, or fills them in.
+    pub fn is_plain_copy(&self, carried: &[Carried]) -> bool {
+        let Ok(store) = self.memory.final_stores().exactly_one() else { return false };
+        let mut graph = self.graph.clone();
+        let repetition = repetition(&mut graph, self, carried);
+        let is_moved = match (self.graph[store.value].kind.clone(), self.memory.events.len()) {
+            (Kind::Load { elem, .. }, 2) => elem == store.elem,
+            (_, 1) => repetition.is_invariant(&graph, store.value),
+            _ => false,
+        };
+        let mut steps = self.memory.events.iter().map(|event| {
+            repetition.step_of(&mut graph, &self.memory[event.stream].form)?.as_const()
+        });
+        is_moved
+            && self.graph.as_const(store.when).is_some()
+            && steps.all(|step| {
+                step.is_some_and(|step| step.unsigned_abs() == store.elem.bytes() as u64)
+            })
+    }
+
     /// How many trips of a loop with this body fill whole registers of `register_bytes` bytes;
     /// `None` if it does not walk through memory.
     pub fn trips_per_register(&self, carried: &[Carried], register_bytes: usize) -> Option<usize> {

@@ -73,6 +73,10 @@ fn of_register(isa: &Isa, mut picks: Picks, mut unit: usize, query: Query) -> f3
     while let Some(wider) = in_pairs(&picks).filter(|_| unit < isa.block_bytes) {
         (picks, unit) = (wider, 2 * unit);
     }
+    // A block that goes into an otherwise unused register waits for whatever that held before.
+    if unit == isa.block_bytes && picks[0].is_none() {
+        return 2.5;
+    }
     let is_splat = picks.iter().flatten().all_equal();
     if is_splat && is_loaded && isa.broadcasts {
         return f32::from(unit < 4 && isa.family == Family::X86);

@@ -140,9 +140,11 @@ impl<'ir> Vectorizer<'_, 'ir> {
         Trip { lifted: one, carried, version }: &Trip<'ir>,
     ) -> Result<(Vec<Step<'ir>>, [f32; 2]), Declined> {
         let (context, cycle) = (self.context, counted.cycle);
+        // Stock copies as fast as memory allows, and ordinary code has many such loops.
         let filling = one
             .region
             .trips_per_register(carried, self.machine.isa().register_bytes)
+            .filter(|_| !one.region.is_plain_copy(carried))
             .ok_or(Declined::NothingAlike)?;
         let most = most_trips_a_step(one)
             .min(context.most_trips(cycle).map_or(usize::MAX, |trips| trips as usize));

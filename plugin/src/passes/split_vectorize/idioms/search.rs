@@ -105,7 +105,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
     fn deserves_search(&self, shape: &Shape<'ir>) -> bool {
         let is_repeated = shape.cycle.parent().is_some()
             && self.searches < MOST_INNER_SEARCHES
-            && (self.size <= MEDIUM_FUNCTION || shape.widest() == 1);
+            && self.size <= MEDIUM_FUNCTION;
         self.size <= SMALL_FUNCTION || is_repeated || self.function.has_attribute("hot")
     }
 }
