@@ -127,7 +127,11 @@ impl Generator {
     }
 
     fn kernel(mut self) -> Kernel {
-        let body = self.body();
+        let mut body = self.body();
+        // LLVM moves what two modes have in common out of their branch.
+        if self.choices.percent(8) {
+            body = format!("if (c & 1) {{\n{body}}} else {{\n{}}}\n", self.body());
+        }
         let result = self.result();
         let ending = result.as_ref().map_or(String::new(), |result| format!("return {result};\n"));
         let label = if body.contains("goto") { "done:;\n" } else { "" };

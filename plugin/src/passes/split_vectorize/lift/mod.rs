@@ -193,7 +193,12 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
         for &value in &self.inside {
             let is_known =
                 |operand| !self.sites.contains_key(&operand) || movable.contains(&operand);
-            if values::is_linear(value) && value.operands().all(is_known) {
+            // Other code comes to a shared tail without passing the region's start.
+            let is_own = |block| self.context.dominates(self.out.blocks[0], block);
+            if values::is_linear(value)
+                && value.operands().all(is_known)
+                && value.block().is_some_and(is_own)
+            {
                 movable.insert(value);
             }
         }
