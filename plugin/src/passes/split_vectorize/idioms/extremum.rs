@@ -12,6 +12,7 @@ use super::masks::lanes_of;
 use super::{Done, Shape, Vectors};
 use itertools::Itertools;
 use rvtti_ffi::ir::{FloatPredicate, IntPredicate, Opcode, Value};
+use rvtti_lanes::target::Family;
 use rvtti_lanes::{Elem, IntTest};
 
 /// The most registers, and the most trips, in a group.
@@ -115,7 +116,13 @@ impl<'ir> Vectorizer<'_, 'ir> {
             && shape.stores.is_empty()
             && !shape.has_trails()
             && shape.streams.iter().all(|stream| stream.is_sure());
-        let contests = is_plain.then(|| Contest::of_loop(shape))??;
+        // For AArch64, LLVM makes `fmaxnm` of a trip that compares with a constant zero, and so
+        // loses its sign.
+        let starts = shape.cycle.header().phis().flat_map(Value::incoming);
+        let mut floats = starts.filter_map(|start| start.0.float_bits());
+        let loses_a_sign = self.machine.family == Family::AArch64
+            && floats.any(|bits| matches!(bits, 0 | 0x8000_0000 | 0x8000_0000_0000_0000));
+        let contests = (is_plain && !loses_a_sign).then(|| Contest::of_loop(shape))??;
         let checks = shape.exits.iter().map(|&exit| {
             let (index, length) = shape.bounds_check(exit)?;
             Some(([index, Contest::counter_kept_in(shape, index)?], length))
