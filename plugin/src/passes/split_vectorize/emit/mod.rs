@@ -74,9 +74,6 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             let first = inst.args.first().map_or(inst.ty, |&first| program[first].ty);
             values[val.index()] = Some(match inst.op {
                 Op::Input(index) => self.input(input(index), index, inst.ty),
-                _ if program.frozen.contains(&val) => {
-                    self.builder.freeze(self.instruction(inst, first, &args.collect_vec()))
-                }
                 Op::Load { .. } if program.ahead.contains(&val) => {
                     let ahead = self.lifted.ahead.expect("only then are such loads planned");
                     ahead.load(
@@ -85,6 +82,9 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
                         inst.ty.bytes(),
                         args.collect_vec()[0],
                     )
+                }
+                _ if program.frozen.contains(&val) => {
+                    self.builder.freeze(self.instruction(inst, first, &args.collect_vec()))
                 }
                 _ => self.instruction(inst, first, &args.collect_vec()),
             });
