@@ -154,12 +154,12 @@ impl<'ir> Vectorizer<'_, 'ir> {
         if main.plan.slots < LIGHT_BODY && 2 * main.trips <= most {
             main = self.step(counted, version, 2 * main.trips, true).unwrap_or(main);
         }
-        let bold = self.bold_step(counted, version, &main);
         let (ours, stock) =
             ((main.plan.slots + OVERHEAD) / main.trips as f32, self.price_of_stock(counted, one));
         if ours >= stock * if is_row { REQUIRED_SHARE_OF_ROWS } else { REQUIRED_SHARE } {
             return Ok((Vec::new(), [ours, stock]));
         }
+        let bold = self.bold_step(counted, version, &main);
         let left_over = context
             .constant_trips(cycle)
             .map(|trips| trips as usize - usize::from(!counted.can_finish));

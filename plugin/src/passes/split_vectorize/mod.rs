@@ -65,7 +65,7 @@ struct Vectorizer<'a, 'ir> {
     rewrites: usize,
     /// How many values were lifted past the ends of their regions.
     wasted: Cell<usize>,
-    /// How many of those were searches.
+    /// How many of the rewrites were searches.
     searches: usize,
     /// How many instructions the function had at first.
     size: usize,
