@@ -5,6 +5,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/MC/MCAsmInfo.h>
 
 using namespace llvm;
@@ -59,6 +60,16 @@ InstructionCost costOf(TargetTransformInfo &target, RvttiOperation operation) {
 int64_t rvtti_operation_cost(RvttiAnalyses *analyses, LLVMValueRef function,
                              RvttiOperation operation) {
   InstructionCost cost = costOf(rvtti::targetOf(analyses, function), operation);
+  return rvtti::valueOr(cost, -1);
+}
+
+int64_t rvtti_shuffle_cost(RvttiAnalyses *analyses, LLVMValueRef function, LLVMTypeRef operand,
+                           const int *mask, size_t lanes) {
+  Value *any = Constant::getNullValue(unwrap(operand));
+  auto *shuffle = new ShuffleVectorInst(any, any, ArrayRef(mask, lanes));
+  InstructionCost cost =
+      rvtti::targetOf(analyses, function).getInstructionCost(shuffle, TTI::TCK_RecipThroughput);
+  shuffle->deleteValue();
   return rvtti::valueOr(cost, -1);
 }
 

@@ -91,6 +91,11 @@ bool rvtti_progression(RvttiAnalyses *analyses, RvttiLoop *loop, LLVMValueRef va
   return found->start && (predicates.empty() || found->last);
 }
 
+const RvttiFormula *rvtti_formula_of(RvttiAnalyses *analyses, RvttiLoop *loop, LLVMValueRef value) {
+  Subject subject(analyses, loop);
+  return subject.formula(subject.evolution.getSCEV(unwrap(value)));
+}
+
 const RvttiFormula *rvtti_leaving_trip(RvttiAnalyses *analyses, RvttiLoop *loop,
                                        LLVMValueRef condition, bool leaves_if) {
   Subject subject(analyses, loop);

@@ -5,6 +5,7 @@
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/LLVMRemarkStreamer.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
@@ -134,6 +135,38 @@ private:
   ValueToValueMapTy copies;
 };
 
+// Turns remarks off while it lives. To drop them is not enough: SLP can crash while it words one.
+class Silence {
+public:
+  explicit Silence(LLVMContext &context)
+      : context(context), handler(context.getDiagnosticHandler()),
+        records(context.getLLVMRemarkStreamer()) {
+    context.setDiagnosticHandler(std::make_unique<Deaf>());
+    context.setLLVMRemarkStreamer(nullptr);
+  }
+
+  ~Silence() {
+    // Some hosts leave it to the context to drop the remarks that nobody asked for.
+    context.setDiagnosticHandler(std::move(handler), /*RespectFilters=*/true);
+    if (records)
+      context.setLLVMRemarkStreamer(
+          std::make_unique<LLVMRemarkStreamer>(*context.getMainRemarkStreamer()));
+  }
+
+private:
+  struct Deaf : DiagnosticHandler {
+    bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
+    bool isAnalysisRemarkEnabled(StringRef) const override { return false; }
+    bool isMissedOptRemarkEnabled(StringRef) const override { return false; }
+    bool isPassedOptRemarkEnabled(StringRef) const override { return false; }
+    bool isAnyRemarkEnabled() const override { return false; }
+  };
+
+  LLVMContext &context;
+  std::unique_ptr<DiagnosticHandler> handler;
+  bool records;
+};
+
 void optimize(Function &function, TargetMachine *machine, StringRef pipeline) {
   PassBuilder builder(machine);
   LoopAnalysisManager loops;
@@ -155,15 +188,9 @@ void optimize(Function &function, TargetMachine *machine, StringRef pipeline) {
 LLVMValueRef rvtti_make_scratch(RvttiAnalyses *analyses, RvttiPart part, RvttiText passes) {
   Function &original = *unwrap<Instruction>(part.first)->getFunction();
   Function *copy = Copier(part).copy();
-  LLVMContext &context = copy->getContext();
-  std::optional<uint64_t> threshold;
-  if (!context.isDiagnosticsHotnessThresholdSetFromPSI())
-    threshold = context.getDiagnosticsHotnessThreshold();
-  // No remark is this hot, so none is reported or recorded.
-  context.setDiagnosticsHotnessThreshold(UINT64_MAX);
+  Silence silence(copy->getContext());
   optimize(*copy, rvtti::unwrap(analyses).getResult<rvtti::HostAnalysis>(original).machine,
            rvtti::unwrap(passes));
-  context.setDiagnosticsHotnessThreshold(threshold);
   return wrap(copy);
 }
 

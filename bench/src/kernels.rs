@@ -15,12 +15,18 @@ use crate::toolchain::{self, Compile, Compiler, INTRINSICS_FLAG, Toolchain, sour
 use crate::variant::Variant;
 use crate::{command, progress};
 
-/// Builds every variant of the suite's selected kernels.
-pub fn build(suite: Suite, options: &Options, toolchain: &Toolchain) -> Result<Vec<Job>> {
+/// The files of the suite's selected kernels.
+pub fn sources(suite: Suite, options: &Options) -> Result<Vec<PathBuf>> {
     let mut sources = cache::files_in(&source_path(format!("suites/{suite}")))?;
     sources.retain(|path| {
         matches!(extension(path), "c" | "cpp" | "rs") && options.selects(stem(path))
     });
+    Ok(sources)
+}
+
+/// Builds every variant of the suite's selected kernels.
+pub fn build(suite: Suite, options: &Options, toolchain: &Toolchain) -> Result<Vec<Job>> {
+    let sources = sources(suite, options)?;
     if sources.is_empty() {
         return Ok(Vec::new());
     }
@@ -136,11 +142,13 @@ fn headers_beside(source: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn is_rust(source: &Path) -> bool {
+/// Whether a kernel is in Rust.
+pub fn is_rust(source: &Path) -> bool {
     extension(source) == "rs"
 }
 
-fn stem(path: &Path) -> &str {
+/// The name of the kernel in a file.
+pub fn stem(path: &Path) -> &str {
     path.file_stem().and_then(OsStr::to_str).unwrap_or_default()
 }
 

@@ -11,6 +11,7 @@ mod measure;
 mod options;
 mod progress;
 mod report;
+mod simulate;
 mod toolchain;
 mod variant;
 
@@ -31,6 +32,15 @@ fn main() -> Result<()> {
         ensure!(is_placed, "cannot write {}: name a file in an existing directory", file.display());
     }
     let toolchain = Toolchain::new(&options)?;
+    if let Some(cpu) = options.simulate {
+        let suites = options
+            .suites
+            .iter()
+            .filter(|&&suite| !matches!(suite, Suite::Codecs | Suite::CompileTime));
+        return suites
+            .copied()
+            .try_for_each(|suite| simulate::run(cpu, suite, &options, &toolchain));
+    }
     println!("{toolchain}");
 
     let mut results = Vec::new();

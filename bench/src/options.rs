@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 
+use crate::simulate::Cpu;
+
 /// Times the same sources built by stock clang, gcc and clang with the plugin.
 #[derive(Parser)]
 pub struct Options {
@@ -66,6 +68,10 @@ pub struct Options {
     /// Also write the speed-ups as an SVG bar chart
     #[arg(long, value_name = "FILE")]
     pub chart: Option<PathBuf>,
+
+    /// Estimate the C and C++ kernels' cycles on another CPU, with qemu and llvm-mca
+    #[arg(long, value_name = "CPU", conflicts_with_all = ["rounds", "chart", "rebuild", "check"])]
+    pub simulate: Option<Cpu>,
 
     /// Only compare outputs
     #[arg(long, conflicts_with_all = ["rounds", "chart"])]

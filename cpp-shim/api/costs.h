@@ -21,6 +21,10 @@ typedef struct {
 // Its reciprocal throughput; negative if the target cannot do it.
 RVTTI_API int64_t rvtti_operation_cost(RvttiAnalyses *, LLVMValueRef function, RvttiOperation);
 
+// The same for a shuffle of two vectors of type `operand`.
+RVTTI_API int64_t rvtti_shuffle_cost(RvttiAnalyses *, LLVMValueRef function, LLVMTypeRef operand,
+                                     const int *mask, size_t lanes);
+
 RVTTI_API unsigned rvtti_vector_registers(RvttiAnalyses *, LLVMValueRef function);
 
 RVTTI_API bool rvtti_has_masked_store(RvttiAnalyses *, LLVMValueRef function, LLVMTypeRef vector);

@@ -16,6 +16,9 @@ typedef struct {
 // False if the value is no such progression.
 RVTTI_API bool rvtti_progression(RvttiAnalyses *, RvttiLoop *, LLVMValueRef, RvttiProgression *);
 
+// An integer or pointer from outside the loop.
+RVTTI_API const RvttiFormula *rvtti_formula_of(RvttiAnalyses *, RvttiLoop *, LLVMValueRef value);
+
 // The first trip, as an i64, in which a condition is `leaves_if`; or null. The condition must be
 // tested in every trip, and end the loop then.
 RVTTI_API const RvttiFormula *rvtti_leaving_trip(RvttiAnalyses *, RvttiLoop *,

@@ -55,7 +55,9 @@ impl PassContext {
 impl<'ir> Function<'ir> {
     /// Adds an `alloca` at the start of this definition.
     pub fn add_stack_object(self, ty: Type<'ir>) -> Value<'ir> {
-        let builder = Builder::before(self.instructions().next().expect("a definition"));
+        let entry = self.blocks().next().expect("a definition");
+        let builder =
+            entry.instructions().next().map_or_else(|| Builder::at_end(entry), Builder::before);
         Value::new(llvm!(LLVMBuildAlloca(builder.0, ty.0, c"".as_ptr())))
     }
 }

@@ -33,6 +33,23 @@ pub struct Operation<'ir> {
 }
 
 impl PassContext {
+    /// As [`Self::operation_cost`], for a shuffle of two vectors of type `operand`.
+    pub fn shuffle_cost(&self, function: Function, operand: Type, mask: &[i32]) -> Option<u64> {
+        let lanes = operand.as_vector()?.1 as i32;
+        assert!(!mask.is_empty() && mask.iter().all(|pick| (-1..2 * lanes).contains(pick)));
+        // SAFETY: HANDLE; the mask is valid, and has this many lanes.
+        let cost = unsafe {
+            shim::rvtti_shuffle_cost(
+                self.analyses,
+                function.0,
+                operand.0,
+                mask.as_ptr(),
+                mask.len(),
+            )
+        };
+        cost.try_into().ok()
+    }
+
     /// The reciprocal throughput in TTI's units; `None` if the target cannot do it.
     pub fn operation_cost(&self, function: Function, operation: Operation) -> Option<u64> {
         let (opcode, intrinsic, operand_count) = match operation.action {

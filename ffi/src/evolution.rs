@@ -32,6 +32,12 @@ impl PassContext {
         })
     }
 
+    /// A pointer from outside the loop.
+    pub fn formula_of<'ir>(&self, cycle: Loop<'ir>, pointer: Value) -> Option<Formula<'ir>> {
+        assert!(pointer.ty().kind() == crate::ir::TypeKind::LLVMPointerTypeKind);
+        Formula::non_null(llvm!(shim::rvtti_formula_of(self.analyses, cycle.0, pointer.0)))
+    }
+
     /// The first trip, as an `i64`, in which `condition` is `leaves_if`. The condition must be
     /// tested in every trip, and end the loop then.
     pub fn leaving_trip<'ir>(

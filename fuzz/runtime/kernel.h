@@ -44,6 +44,7 @@ struct kernel {
   int call_count;
 };
 
+/* The last entry is empty. */
 extern const struct kernel kernels[];
 
 /* The bits of a result, with one pattern for all NaNs. */

@@ -1,11 +1,12 @@
-/* Makes the calls of the kernel whose number is the argument.
+/* Makes the calls of each kernel, from the one whose number is the argument on.
  *
  * The reference runs first, under UBSan and with every load and store traced. A call that does
  * anything undefined is dropped. Otherwise the subject runs on a copy of the input, placed so that
  * one end of what the reference touched lies at a page boundary. A page is then readable only if
  * the reference touched it, and writable only if the reference wrote to it.
  *
- * It prints "call N:" before the subject makes call N, and "same" if the outcome is the same. */
+ * It prints "call N:" before the subject makes call N, and "same" if the outcome is the same.
+ * It prints "end" after each kernel. */
 #include "data.h"
 #include "system.h"
 
@@ -238,10 +239,14 @@ static void run_from(const struct call *first) {
     }
     print_text("same\n");
   }
-  finish(0);
+  print_text("end\n");
+  run(kernel + 1 - kernels);
+  __builtin_unreachable();
 }
 
 void run(int number) {
   kernel = &kernels[number];
+  if (!kernel->invoke)
+    finish(0);
   run_from(kernel->calls);
 }

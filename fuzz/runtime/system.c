@@ -11,6 +11,11 @@ enum { SYS_WRITE = 4, SYS_MPROTECT = 125, SYS_EXIT = 1 };
 #define START "mov r0, sp\n bl start"
 #define TRAP "svc 0"
 #define REGISTERS(use) use("r7", "r0", "r1", "r2")
+#elif defined(__s390x__)
+enum { SYS_WRITE = 4, SYS_MPROTECT = 125, SYS_EXIT = 1 };
+#define START "lgr %r2, %r15\n aghi %r15, -160\n brasl %r14, start"
+#define TRAP "svc 0"
+#define REGISTERS(use) use("r1", "r2", "r3", "r4")
 #else
 enum { SYS_WRITE = 64, SYS_MPROTECT = 226, SYS_EXIT = 93 };
 #ifdef __aarch64__

@@ -12,7 +12,7 @@ use crate::tally::Tally;
 use crate::target::Target;
 use crate::trial::{Compiler, Fault, Finding, Tools, words};
 
-const RUN_SECONDS: u32 = 20;
+const RUN_SECONDS: u32 = 60;
 /// clang's default contraction fuses the same operations at every level.
 const LEVELS: [&str; 4] = ["-O3 -ffp-contract=off", "-O2", "-O3", "-O2 -ffp-contract=off"];
 
@@ -63,30 +63,41 @@ impl<'a> Rig<'a> {
         let common = format!("{} {level} -fno-pic -c case.c", target.clang_flags());
         trial.must(tools.clang(&format!("{common} {REFERENCE_FLAGS} -o reference.o")))?;
         let subject = tools.subject_clang(compiler, &format!("{common} -o subject.o"));
-        if let Some(fault) = trial.compile(subject, tally)?.or(tools.unwanted_remark(&trial)?) {
-            return Ok(trial.found(Some(fault)));
+        // A compile that fails leaves no remarks.
+        let fault = match trial.compile(subject, tally)? {
+            None => tools.unwanted_remark(&trial)?,
+            crash => crash,
+        };
+        if fault.is_some() {
+            return Ok(trial.found(fault));
         }
         trial.must(tools.command("ld.lld", "runtime.o reference.o subject.o -o case"))?;
 
-        for (index, kernel) in kernels.iter().enumerate() {
-            let ran = trial.run(
-                RUN_SECONDS,
-                words(&format!("{} ./case {index}", target.machine().emulator)),
-            )?;
+        let mut next = 0;
+        while next < kernels.len() {
+            let ran = trial
+                .run(RUN_SECONDS, words(&format!("{} ./case {next}", target.machine().emulator)))?;
+            let mut parts = ran.output.split("end\n").collect::<Vec<_>>();
+            let last = parts.pop().unwrap_or_default();
+            for calls in parts {
+                let compared = calls.matches("same").count();
+                tally.add(COMPARED, compared);
+                tally.add(
+                    "calls dropped as undefined or too long",
+                    kernels[next].calls.len() - compared,
+                );
+                tally.add("kernels with every call dropped", usize::from(compared == 0));
+                next += 1;
+            }
             // qemu 7.2 aborts on RISC-V's vector conversions that round towards zero.
             if ran.errors.contains("Assertion") {
                 tally.add("kernels that abort the emulator", 1);
-                continue;
-            }
-            if !ran.status.success() {
-                let last_call = &ran.output[ran.output.rfind("call ").unwrap_or_default()..];
+                next += 1;
+            } else if next < kernels.len() {
+                let last_call = &last[last.rfind("call ").unwrap_or_default()..];
                 let fault = Fault::Run(format!("{} ({})", last_call.trim(), ran.ending()));
                 return Ok(trial.found(Some(fault)));
             }
-            let compared = ran.output.matches("same").count();
-            tally.add(COMPARED, compared);
-            tally.add("calls dropped as undefined or too long", kernel.calls.len() - compared);
-            tally.add("kernels with every call dropped", usize::from(compared == 0));
         }
         Ok(None)
     }

@@ -23,6 +23,8 @@ pub enum Target {
     Armv7,
     /// RISC-V with V
     Riscv64,
+    /// IBM z14, which is big-endian
+    S390x,
 }
 
 /// How to compile for a target and run the result.
@@ -66,6 +68,7 @@ impl Target {
                 "-march=rv64gcv_zba_zbb -mno-strict-align",
                 "qemu-riscv64 -cpu rv64,v=true,vext_spec=v1.0",
             ),
+            Self::S390x => ("s390x-linux-gnu", "z14", "-march=z14", "qemu-s390x"),
         };
         Machine { triple, cpu, flags, emulator }
     }

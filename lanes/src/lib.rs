@@ -46,5 +46,5 @@ pub use guard::{Formula, Guard, Test};
 pub use program::{Across, Inst, IntTest, LaneOp, Op, Program, Val};
 pub use range::Range;
 pub use region::{Access, Hints, Region};
-pub use search::{Accumulator, Carried, Declined, Plan, Setting, bold_plan, plan};
+pub use search::{Accumulator, Carried, Declined, Plan, Role, Setting, bold_plan, plan};
 pub use types::{Elem, Ty};

@@ -135,12 +135,13 @@ pub enum Op {
     Input(usize),
     /// The bits of each lane; `None` is poison.
     Const(Box<[Option<u64>]>),
-    /// Reads at a pointer, where an optional second operand is true.
+    /// Reads at a pointer, where an optional second operand is true. That is a mask with a condition
+    /// for each lane, or a gate with one for all.
     Load {
         /// The known alignment.
         align: u32,
     },
-    /// Writes the second operand at a pointer, where an optional third is true.
+    /// Writes the second operand at a pointer, where an optional mask or gate is true.
     Store {
         /// The known alignment.
         align: u32,
@@ -200,6 +201,14 @@ impl Program {
             }
         }
         (0..self.insts.len()).filter(|&index| is_needed[index]).map(Val::at).collect()
+    }
+
+    /// Whether any store has one condition for all its lanes.
+    pub fn has_gated_stores(&self) -> bool {
+        let mut stores = self.insts.iter().filter(|inst| matches!(inst.op, Op::Store { .. }));
+        stores.any(|store| {
+            store.args.get(2).is_some_and(|&condition| !self[condition].ty.is_vector())
+        })
     }
 
     /// The lanes of a constant.

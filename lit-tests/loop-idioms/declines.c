@@ -87,3 +87,17 @@ void divides_longs(long long *restrict to, const long long *a, const long long *
   for (int i = 0; i < count; i++)
     to[i] = a[i] / b[i];
 }
+
+// A sort's searches end after a trip or two.
+void partitions(int *low, int *high, int pivot) {
+  for (;; low++, high--) {
+    while (*low < pivot)
+      low++;
+    while (pivot < *high)
+      high--;
+    if (low >= high)
+      return;
+    int swapped = *low;
+    *low = *high, *high = swapped;
+  }
+}

@@ -18,7 +18,7 @@ void branches(Byte *to, Byte *from), blocks(Byte *to, Byte *from);
 // CHECK: only short regions are tried from here on
 #define BRANCH(i)                                                                                  \
   if (from[i] > 99)                                                                                \
-    to[2 * (i)] = from[i];
+    to[2 * (i)] = from[i] / (from[i + 1] | 1), to[0] /= from[i];
 void branches(Byte *to, Byte *from){MANY(BRANCH)}
 
 // CHECK: the rest is left as it is, after 200 rewrites

@@ -4,8 +4,9 @@
 // RUN: %clang -O3 %s -o %t && %t
 // RUN: %clang -O3 -march=native %s -o %t && %t
 //
-// NEON has no masks, and tagged memory may fault within a page.
-// RUN: %clang --target=aarch64-linux %{remarks} 2>&1 | count 0
+// Tagged memory may fault within a page, so nothing is read ahead there.
+// RUN: %clang --target=aarch64-linux -O3 -S -emit-llvm %s -o - -ffreestanding -DKERNELS_ONLY \
+// RUN:   | not grep 'call .* asm'
 #include "Inputs/kernels.h"
 
 typedef void Kernel(uint8_t *to, const uint8_t *from, const uint8_t *wanted, int count);

@@ -21,6 +21,11 @@ impl FastMath {
         Self(self.0 & other.0)
     }
 
+    /// Whether a product may be fused with a sum.
+    pub fn contracts(self) -> bool {
+        self.0 & llvm_sys::LLVMFastMathAllowContract != 0
+    }
+
     /// Without the flags that can make a result poison.
     pub fn without_poison(self) -> Self {
         Self(self.0 & !(llvm_sys::LLVMFastMathNoNaNs | llvm_sys::LLVMFastMathNoInfs))

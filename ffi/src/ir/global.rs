@@ -36,6 +36,15 @@ impl<'ir> Module<'ir> {
             global
         })
     }
+
+    /// The same, unless the module has one of this name already. One name must mean one content.
+    pub fn shared_constant(self, name: &std::ffi::CStr, bytes: &[u8]) -> Value<'ir> {
+        Value::non_null(llvm!(LLVMGetNamedGlobal(self.0, name.as_ptr()))).unwrap_or_else(|| {
+            let global = self.add_constant(bytes, bytes.len().next_power_of_two() as u32);
+            llvm!(LLVMSetValueName2(global.0, name.as_ptr(), name.count_bytes()));
+            global
+        })
+    }
 }
 
 impl<'ir> Function<'ir> {

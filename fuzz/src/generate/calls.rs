@@ -29,6 +29,10 @@ pub fn call(seed: u64, shape: Shape, buffers: &[Buffer; 3], may_overlap: bool) -
     if choices.percent(40) {
         strides = [strides[0]; 3];
     }
+    // Code for both directions has one stride of 1, and code for pixels one of their size.
+    if choices.percent(30) {
+        strides[choices.below(2)] = choices.pick(&[1, 1, 1, 2, 3, 4]);
+    }
     let (c, e) = (choices.pick(SMALL_VALUES), choices.pick(LARGE_VALUES));
     let common = choices.pick(&[0, 1, c, c + 1]);
 

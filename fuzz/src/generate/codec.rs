@@ -19,12 +19,21 @@ pub enum Theme {
     Packed,
     /// One loop idiom, over any number of elements.
     Idiom,
+    /// A whole function in a usual manner.
+    Routine,
 }
 
 impl Theme {
     pub fn choose(choices: &mut Choices) -> Self {
         use Theme::*;
-        choices.weighted(&[(80, Anything), (10, Weights), (6, Transform), (4, Packed), (20, Idiom)])
+        choices.weighted(&[
+            (80, Anything),
+            (10, Weights),
+            (6, Transform),
+            (4, Packed),
+            (20, Idiom),
+            (12, Routine),
+        ])
     }
 
     pub fn shape(self, choices: &mut Choices) -> Shape {
@@ -32,6 +41,7 @@ impl Theme {
         let (rows, columns) = match self {
             Self::Anything => return Shape::choose(choices),
             Self::Idiom => (Constant(1), RunTime),
+            Self::Routine => (Constant(8), Constant(8)),
             Self::Weights => choices.weighted(&[
                 (2, (Constant(2), Constant(16))),
                 (2, (Constant(4), Constant(8))),
@@ -54,6 +64,9 @@ impl Theme {
             Self::Anything | Self::Idiom => return buffers,
             Self::Weights => [&pixels, &pixels, &[(3, I16), (3, I32), (2, U8), (1, U16), (1, U32)]],
             Self::Transform => [&[(2, U8), (1, I16)], &[(3, I16), (1, I32)], &[(1, I16)]],
+            Self::Routine => {
+                [&pixels, &[(3, I16), (3, U8), (1, I32)], &[(2, I16), (2, U8), (1, I8), (1, I32)]]
+            }
             Self::Packed => [&[(1, I32)], &pixels, &[(9, U8), (1, I8)]],
         };
         for (buffer, types) in buffers.iter_mut().zip(types) {

@@ -13,7 +13,7 @@ impl Generator {
                 (8, Self::compaction),
                 (3, Self::extremum),
                 (1, |this| (0..2).for_each(|_| this.extremum())),
-                (2, Self::running_sum),
+                (4, Self::running_sum),
                 (1, Self::division),
             ])(this)
         })
@@ -107,12 +107,14 @@ impl Generator {
             }
             _ => format!("{sum} += {term};"),
         };
-        self.emit(add(&sum, &term));
-        if self.choices.percent(35) {
+        if self.choices.percent(55) {
             let to = self.destination();
-            let value = self.convert(sum, to.ty.is_float());
-            self.emit(format!("{to} = {value};"));
+            let mut steps =
+                [add(&sum, &term), format!("{to} = {};", self.convert(sum, to.ty.is_float()))];
+            steps.rotate_left(self.choices.below(2));
+            self.emit(steps.join("\n"));
         } else {
+            self.emit(add(&sum, &term));
             let outer = self.accumulator(&sum);
             self.emit(add(&outer, &sum));
         }

@@ -11,6 +11,7 @@ mod idioms;
 mod loops;
 mod memory;
 mod nest;
+mod routines;
 mod statement;
 mod transform;
 mod types;
@@ -71,7 +72,7 @@ pub fn source(kernels: &[Kernel]) -> String {
     }
     format!(
         "#include \"kernel.h\"\n\n{definitions}#ifdef REFERENCE\n{drivers}\
-         const struct kernel kernels[] = {{\n{table}}};\n#endif\n"
+         const struct kernel kernels[] = {{\n{table}  {{0}},\n}};\n#endif\n"
     )
 }
 
@@ -162,6 +163,9 @@ impl Generator {
     }
 
     fn body(&mut self) -> String {
+        if self.theme == Theme::Routine {
+            return self.routine();
+        }
         let mut text = self.part(|this| match (this.shape.rows, this.shape.columns) {
             (Trips::Constant(rows @ 2..=8), Trips::Constant(columns @ ..=8))
                 if this.choices.percent(45) && this.theme == Theme::Anything

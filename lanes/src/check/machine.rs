@@ -20,6 +20,8 @@ pub struct Machine {
     pub written: FxHashMap<u64, Option<u8>>,
     /// Where the source's loads that happened start, or the lanes of masked loads that were on.
     pub read: FxHashSet<u64>,
+    /// The first and last bytes of the source's loads that happened, or of a plan's plain loads.
+    pub ends: Vec<u64>,
     pub big_endian: bool,
 }
 
@@ -60,7 +62,9 @@ impl Machine {
                 Ok(from.truncate(i128::from(args[0][0].ok_or(Trap)?) + offset as i128))
             };
             let happens = |mask: usize, lane: usize| {
-                args.get(mask).map_or(Ok(true), |mask| mask[lane].map(|bit| bit == 1).ok_or(Trap))
+                args.get(mask).map_or(Ok(true), |mask| {
+                    mask[lane % mask.len()].map(|bit| bit == 1).ok_or(Trap)
+                })
             };
             let value = match &inst.op {
                 Op::Input(index) => inputs[*index].clone(),
@@ -106,6 +110,12 @@ impl Machine {
                     if fill.is_some() || args.len() > 1 {
                         self.read
                             .extend(places.iter().filter(|place| place.1).map(|place| place.0));
+                    }
+                    let is_ahead = program.ahead.contains(&Val::at(values.len()));
+                    let is_sure =
+                        if fill.is_some() { places[0].1 } else { args.len() == 1 && !is_ahead };
+                    if is_sure {
+                        self.ends.extend([address(0)?, address(inst.ty.bytes() - 1)?]);
                     }
                     if let Some(fill) = &mut fill {
                         for (at, byte) in self

@@ -2,7 +2,8 @@
 //!
 //! It shares nothing with the graph, the packer or the guard's construction: it reads only
 //! programs. Inputs are seeded, with edge values and with blocks that overlap. Whenever the guard
-//! passes, both must write the same bytes and give the same results. This finds a wrong rule or
+//! passes, both must write the same bytes and give the same results, and the plan must read only what
+//! is known to be there. This finds a wrong rule or
 //! order with high likelihood, but proves nothing about the inputs that it did not try.
 
 pub mod evaluate;
@@ -31,6 +32,8 @@ pub struct Reference<'a> {
     pub narrowed: &'a [(Val, Range)],
     /// Inputs that point to memory which nothing reads afterwards.
     pub discarded: Vec<usize>,
+    /// Inputs that point to so many bytes which are known to be there.
+    pub extents: Vec<(usize, u64)>,
     /// Whether two pointer inputs can point into one object.
     pub may_overlap: &'a dyn Fn(usize, usize) -> bool,
     pub big_endian: bool,
@@ -46,6 +49,8 @@ impl Reference<'_> {
     }
 }
 
+/// Bytes between two that are closer than this are there if those are.
+const SMALLEST_PAGE: u64 = 4096;
 /// The distance between objects.
 const SPACING: u64 = 1 << 24;
 
@@ -110,6 +115,7 @@ impl Dice {
             Role::Index if elem.bits() > 16 && rng.bool() => self.stride,
             Role::Index if elem.bits() > 16 && self.attempt % 3 == 2 => rng.i128(-9..10),
             Role::Index if elem.bits() > 16 => rng.i128(16..4096 >> (self.attempt % 8)),
+            _ if self.attempt % 8 == 3 && rng.u8(..8) > 0 => 0,
             _ if edge => [range.lo, range.hi, range.lo + 1, 0, -1, 1]
                 [rng.usize(..if self.attempt == 1 { 2 } else { 6 })],
             _ if self.attempt.is_multiple_of(4) => rng.i128(range.lo..=range.hi),
@@ -272,7 +278,19 @@ fn compare(reference: &Reference, plan: &Plan, roles: &[Role], dice: &mut Dice) 
         byte.is_none() || vector.written.get(&address) == Some(&byte) || is_discarded(address)
     });
     let writes_no_more = vector.written.keys().all(|address| scalar.written.contains_key(address));
-    let reads_no_more = vector.read.is_subset(&scalar.read);
+    let mut touched = scalar.ends;
+    touched.extend(scalar.written.keys());
+    touched.sort_unstable();
+    let is_there = |&address: &u64| {
+        let after = touched.partition_point(|&byte| byte < address);
+        let is_declared = |&(input, size): &(usize, u64)| {
+            inputs[input][0].is_some_and(|base| address.wrapping_sub(base) < size)
+        };
+        touched.get(after).is_some_and(|&next| {
+            next == address || after > 0 && next - touched[after - 1] < SMALLEST_PAGE
+        }) || reference.extents.iter().any(is_declared)
+    };
+    let reads_no_more = vector.read.is_subset(&scalar.read) && vector.ends.iter().all(is_there);
     let assumptions_hold =
         reference.assumptions.iter().all(|val| expected[val.index()][0] != Some(0));
     Some(results_agree && writes_agree && writes_no_more && reads_no_more && assumptions_hold)

@@ -255,6 +255,10 @@ impl Graph {
                 let opposite = self.not(condition);
                 self.fold(Fold::And, &[opposite, no])
             }
+            (_, _, Some(-1)) if self.range(yes).within(Range::MASK) => {
+                let opposite = self.not(condition);
+                self.fold(Fold::Or, &[opposite, yes])
+            }
             _ => self.add(Kind::Select, &[condition, yes, no]),
         }
     }

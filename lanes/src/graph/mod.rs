@@ -12,9 +12,11 @@ mod expansion;
 mod linear;
 mod logic;
 mod piecewise;
+mod shortcuts;
 
 pub use expansion::Expansions;
 pub use linear::Linear;
+pub use shortcuts::Zero;
 
 use crate::{Elem, LaneOp, Range, Val};
 use rustc_hash::FxHashMap;

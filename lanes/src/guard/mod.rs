@@ -147,8 +147,10 @@ impl Guarding<'_> {
     fn can_run_first(&self, conditions: impl Iterator<Item = Node>) -> bool {
         let first_store =
             self.memory.events.iter().find(|event| event.is_store).map(|event| event.time);
-        let is_fresh =
-            |load: Node| first_store.is_none_or(|store| self.graph.origin_of(load) < store);
+        let is_fresh = |load: Node| {
+            first_store.is_none_or(|store| self.graph.origin_of(load) < store)
+                && !self.memory.is_ahead(self.graph, load)
+        };
         self.graph.cone(conditions).into_iter().all(|node| match self.graph[node].kind {
             Kind::Load { .. } if self.memory.is_risky(self.graph, node) => false,
             Kind::Load { .. } => {

@@ -70,6 +70,16 @@ impl Lowering<'_> {
         })
     }
 
+    /// One condition as a bit.
+    pub fn gate(&mut self, condition: Source) -> Option<Val> {
+        let (val, lane) = match self.place(condition)? {
+            Place::Register { val, lane } if matches!(condition, Source::Packed(..)) => (val, lane),
+            _ => (self.fetch(&[condition], 8)?, 0),
+        };
+        let bits = self.builder.condition(val);
+        Some(self.builder.slice(bits, lane, 1))
+    }
+
     fn width_of(&self, place: Place) -> Option<u32> {
         match place {
             Place::Memory { elem, .. } => Some(elem.bits()),

@@ -7,6 +7,7 @@
 use super::builder::Builder;
 use crate::{Elem, Val};
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 /// For each byte, the value and the byte in it that it comes from; `None` if it does not matter.
 pub type Picks = [Option<(Val, usize)>];
@@ -14,31 +15,32 @@ pub type Picks = [Option<(Val, usize)>];
 /// May know a cheaper way to put whole values side by side than a shuffle.
 pub type Join<'a> = &'a mut dyn FnMut(&mut Builder, &[Option<Val>]) -> Option<Val>;
 
-fn sources_of(picks: &Picks) -> Vec<Val> {
-    let mut sources = Vec::new();
-    for &(source, _) in picks.iter().flatten() {
-        if !sources.contains(&source) {
-            sources.push(source);
+/// Each item once, in order. There are too few for a hash table to pay.
+fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> SmallVec<[T; 8]> {
+    let mut found = SmallVec::new();
+    for item in items {
+        if !found.iter().rev().any(|known| *known == item) {
+            found.push(item);
         }
     }
-    sources
+    found
 }
 
-/// What each unit of `unit` bytes picks, in units, if the bytes move together.
-fn in_units(picks: &Picks, unit: usize) -> Option<Vec<Option<(Val, usize)>>> {
-    let units = picks.chunks(unit).map(|bytes| {
-        let starts = bytes
+fn sources_of(picks: &Picks) -> SmallVec<[Val; 8]> {
+    distinct(picks.iter().flatten().map(|pick| pick.0))
+}
+
+/// What each unit of `unit` bytes picks, in units; `Err` where the bytes do not move together.
+fn in_units(picks: &Picks, unit: usize) -> impl Iterator<Item = Result<Option<(Val, usize)>, ()>> {
+    picks.chunks(unit).map(move |bytes| {
+        let mut starts = bytes
             .iter()
             .enumerate()
             .filter_map(|(at, pick)| pick.map(|(source, byte)| (source, byte.wrapping_sub(at))));
-        match { starts }.all_equal_value() {
-            Ok((source, start)) => {
-                start.is_multiple_of(unit).then_some(Some((source, start / unit)))
-            }
-            Err(differing) => differing.is_none().then_some(None),
-        }
-    });
-    units.collect()
+        let Some((source, start)) = starts.next() else { return Ok(None) };
+        let is_whole = start & (unit - 1) == 0 && starts.all(|other| other == (source, start));
+        if is_whole { Ok(Some((source, start >> unit.ilog2()))) } else { Err(()) }
+    })
 }
 
 impl Builder<'_> {
@@ -49,8 +51,9 @@ impl Builder<'_> {
     /// The widest unit, up to eight bytes, in which `picks` move.
     fn unit_of(&self, picks: &Picks) -> usize {
         let smallest = picks.iter().flatten().map(|pick| self.size(pick.0)).min().unwrap_or(1);
-        let fits =
-            |&unit: &usize| unit <= smallest.min(picks.len()) && in_units(picks, unit).is_some();
+        let fits = |&unit: &usize| {
+            unit <= smallest.min(picks.len()) && in_units(picks, unit).all(|pick| pick.is_ok())
+        };
         [8, 4, 2].into_iter().find(fits).unwrap_or(1)
     }
 
@@ -73,8 +76,8 @@ impl Builder<'_> {
         let keeps_type = own.bytes() == unit || own.bytes() < unit && !is_piece;
         let elem = if keeps_type { own } else { Elem::int(8 * unit as u32) };
         let first_lanes = self.size(sources[0]) / elem.bytes();
-        let lanes = in_units(picks, elem.bytes()).expect("a narrower unit moves together too");
-        let mask = lanes.iter().map(|pick| {
+        let mask = in_units(picks, elem.bytes()).map(|pick| {
+            let pick = pick.expect("a narrower unit moves together too");
             pick.map(|(source, lane)| lane + if source == sources[0] { 0 } else { first_lanes })
         });
         self.shuffle(elem, &sources, mask.collect())
@@ -126,19 +129,12 @@ impl Builder<'_> {
         let block = self.target.isa.block_bytes;
         let mut wanted = picks
             .chunks(block)
-            .map(|bytes| {
-                bytes
-                    .iter()
-                    .flatten()
-                    .map(|&(source, at)| (source, at / block))
-                    .unique()
-                    .collect_vec()
-            })
+            .map(|bytes| distinct(bytes.iter().flatten().map(|&(source, at)| (source, at / block))))
             .collect_vec();
         let mut lined_up = picks.to_vec();
         let blocks = wanted.len();
         // A source that serves every block from the same block needs no move.
-        let stays = |source: Val, wanted: &[Vec<(Val, usize)>]| {
+        let stays = |source: Val, wanted: &[SmallVec<[(Val, usize); 8]>]| {
             (0..blocks).all(|at| wanted[at].contains(&(source, at)))
         };
         for source in sources_of(picks) {
@@ -146,10 +142,10 @@ impl Builder<'_> {
                 wanted
                     .iter_mut()
                     .enumerate()
-                    .for_each(|(at, list)| list.retain(|&part| part != (source, at)));
+                    .for_each(|(at, list)| list.retain(|part| *part != (source, at)));
             }
         }
-        for row in 0..wanted.iter().map(Vec::len).max().unwrap_or(0) {
+        for row in 0..wanted.iter().map(SmallVec::len).max().unwrap_or(0) {
             let parts = wanted.iter().map(|list| list.get(row).copied()).collect_vec();
             let whole = parts.iter().map(|part| part.map(|part| part.0)).collect_vec();
             let is_whole = parts.iter().flatten().all(|part| self.size(part.0) <= block);
@@ -261,15 +257,20 @@ impl Builder<'_> {
         let count = needed.iter().flatten().filter(|&&is| is).count();
         // A pattern gives, for each unit of a block, the operand and the unit in its block.
         let attempt = |unit: usize, pattern: &dyn Fn(usize, usize) -> (usize, usize)| {
-            let pick = |at: usize| {
-                let (operand, index) = pattern(at % block / unit, block / unit);
-                (operand, at / block * block + index * unit + at % unit)
-            };
-            let held = (0..size)
-                .map(pick)
-                .filter(|&(operand, byte)| needed[operand].get(byte) == Some(&true));
+            // Every block follows the pattern of the first.
+            let first = (0..block).map(|at| {
+                let (operand, index) = pattern(at >> unit.ilog2(), block >> unit.ilog2());
+                (operand, index * unit + (at & (unit - 1)))
+            });
+            let first: SmallVec<[_; 16]> = first.collect();
+            let starts = (0..size).step_by(block);
+            let picks = starts
+                .flat_map(|start| first.iter().map(move |&(operand, byte)| (operand, start + byte)))
+                .take(size);
+            let held =
+                picks.clone().filter(|&(operand, byte)| needed[operand].get(byte) == Some(&true));
             (held.count() == count).then(|| {
-                let picks = (0..size).map(pick).map(|(operand, byte)| ([a, b][operand], byte));
+                let picks = picks.map(|(operand, byte)| ([a, b][operand], byte));
                 picks
                     .map(|(source, byte)| (byte < self.size(source)).then_some((source, byte)))
                     .collect()

@@ -1,14 +1,15 @@
 //! Chooses the loads that bring bytes of memory into a register. A load reads more than the source
-//! only where the memory is known to be there. Where it is not, the load takes a mask.
+//! only where the memory is known to be there. Where it is not, the load takes a mask or a gate.
 
 use super::Lowering;
 use super::builder::Builder;
+use super::estimate::STALL;
 use super::fetch::Byte;
 use crate::graph::{Kind, Node, StreamId};
-use crate::pack::RequestId;
-use crate::region::Risk;
-use crate::{Elem, Op, Ty, Val};
+use crate::pack::{Conditions, RiskyRun};
+use crate::{Elem, LaneOp, Op, Ty, Val};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 /// The price of loading bytes that the source does not.
@@ -62,36 +63,47 @@ impl<'a> Lowering<'a> {
 
     pub fn load(&mut self, stream: StreamId, offset: i64, ty: Ty) -> Option<Val> {
         let mut args = vec![self.address(stream, offset)?];
-        if let Some((run, conditions)) = self.risky_run(stream, offset..offset + ty.bytes() as i64)
+        if let Some(RiskyRun { loads: run, conditions }) =
+            self.risky_run(stream, offset..offset + ty.bytes() as i64)
         {
             let first =
                 run.iter().position(|risk| (risk.offset, risk.elem) == (offset, ty.elem))?;
-            (first + ty.lanes <= run.len() && run.len() > 1).then_some(())?;
-            if !ty.is_vector() {
-                let lanes =
-                    (1 << run.len().ilog2()).min(self.builder.target.isa.block_bytes / ty.bytes());
-                let start = first.min(run.len() - lanes);
-                let whole = self.load(stream, run[start].offset, ty.elem.times(lanes))?;
-                return Some(self.builder.slice(whole, first - start, 1));
+            (first + ty.lanes <= run.len()).then_some(())?;
+            match *conditions {
+                Conditions::Gate((request, at)) => {
+                    args.push(self.gate(self.packing.source(self.graph, request, at))?)
+                }
+                Conditions::Mask(request) if ty.is_vector() => {
+                    let lanes = self.sources(request, &(first..first + ty.lanes).collect_vec());
+                    let mask = self.fetch(&lanes, ty.elem.bits())?;
+                    args.push(self.builder.condition(mask));
+                }
+                Conditions::Mask(_) => {
+                    let lanes = (1 << run.len().ilog2())
+                        .min(self.builder.target.isa.block_bytes / ty.bytes());
+                    let start = first.min(run.len() - lanes);
+                    let whole = self.load(stream, run[start].offset, ty.elem.times(lanes))?;
+                    return Some(self.builder.slice(whole, first - start, 1));
+                }
             }
-            let lanes = self.sources(*conditions, &(first..first + ty.lanes).collect_vec());
-            let mask = self.fetch(&lanes, ty.elem.bits())?;
-            args.push(self.builder.condition(mask));
         }
         let load =
             self.builder.push(Op::Load { align: self.memory.alignment(stream, offset) }, ty, &args);
         // A wide load waits for all recent stores that it spans, as those to a neighbouring block.
-        if self.touched.insert(load, (stream, offset)).is_none()
-            && self.memory.read_around(stream, offset).end < offset + ty.bytes() as i64
-        {
-            self.builder.costs[load.index()].slots += STRAY_BYTES;
+        if self.touched.insert(load, (stream, offset)).is_none() {
+            let (cost, end) = (&mut self.builder.costs[load.index()], offset + ty.bytes() as i64);
+            if self.recent.iter().any(|span| span.stalls(stream, offset, end)) {
+                (cost.slots, cost.latency) = (cost.slots + STALL, cost.latency + STALL);
+            } else if self.memory.read_around(stream, offset).end < end {
+                cost.slots += STRAY_BYTES;
+            }
         }
         Some(load)
     }
 
-    /// A run of risky loads with any of these bytes, and the request for its conditions.
-    fn risky_run(&self, stream: StreamId, bytes: Range<i64>) -> Option<&'a (Vec<Risk>, RequestId)> {
-        self.packing.seeds.risks.iter().find(|(run, _)| {
+    /// A run of risky loads with any of these bytes.
+    fn risky_run(&self, stream: StreamId, bytes: Range<i64>) -> Option<&'a RiskyRun> {
+        self.packing.seeds.risks.iter().find(|RiskyRun { loads: run, .. }| {
             run[0].stream == stream
                 && run[0].offset < bytes.end
                 && bytes.start < run[run.len() - 1].end()
@@ -100,7 +112,7 @@ impl<'a> Lowering<'a> {
 
     /// What one load can read around a byte that the source reads.
     fn readable(&mut self, stream: StreamId, offset: i64) -> Range<i64> {
-        if let Some((run, _)) = self.risky_run(stream, offset..offset + 1) {
+        if let Some(RiskyRun { loads: run, .. }) = self.risky_run(stream, offset..offset + 1) {
             return run[0].offset..run[run.len() - 1].end();
         }
         let span = self.memory.readable(self.graph, stream, offset);
@@ -109,6 +121,23 @@ impl<'a> Lowering<'a> {
 
     /// A value with these bytes, which form lanes of `lane` bytes.
     pub fn gather_bytes(&mut self, bytes: &[Byte], lane: usize) -> Option<Val> {
+        // AVX-512 would make all ones anew for each shuffle, and wait for the register's last value.
+        let (ones, isa) = (Byte::Const(0xff), self.builder.target.isa);
+        let only_ones =
+            bytes.iter().filter(|byte| matches!(byte, Byte::Const(_))).all_equal_value()
+                == Ok(&ones);
+        if only_ones
+            && isa.permutes_from < usize::MAX
+            && bytes.iter().any(|byte| matches!(byte, Byte::Memory { .. } | Byte::Register(..)))
+        {
+            let rest =
+                bytes.iter().map(|&byte| if byte == ones { Byte::Any } else { byte }).collect_vec();
+            let rest = self.gather_bytes(&rest, lane)?;
+            let mask = self
+                .builder
+                .constant(Elem::I8, bytes.iter().map(|&byte| Some(-i128::from(byte == ones))));
+            return Some(self.builder.lanewise(LaneOp::Or, Elem::I8, Elem::I8, &[rest, mask]));
+        }
         let reads = bytes.iter().any(|byte| matches!(byte, Byte::Memory { .. }));
         let is_wide = bytes.len() > self.builder.target.isa.block_bytes;
         let mut tried = Vec::new();
@@ -121,14 +150,16 @@ impl<'a> Lowering<'a> {
                 _ => false,
             })
             .any(|run| matches!(run[0], Byte::Memory { .. }) && run.len() < LEAST_TIGHT);
-        let is_one_value =
-            bytes.iter().filter(|byte| matches!(byte, Byte::Memory { .. })).unique().count()
-                <= lane.max(8);
+        let is_one_value = || {
+            let read: FxHashSet<_> =
+                bytes.iter().filter(|byte| matches!(byte, Byte::Memory { .. })).collect();
+            read.len() <= lane.max(8)
+        };
         let styles = [
             (Windows::Registers, reads && is_wide),
             (Windows::Runs, true),
             (Windows::Blocks, reads),
-            (Windows::Tight, reads && (!is_piecemeal || is_one_value)),
+            (Windows::Tight, reads && (!is_piecemeal || is_one_value())),
         ];
         for (style, _) in styles.into_iter().filter(|style| style.1) {
             let picks = self.picks(bytes, lane, style)?;
@@ -269,8 +300,7 @@ impl<'a> Lowering<'a> {
     ) -> Range<i64> {
         let (first, readable) = (offsets[0], self.readable(stream, offsets[0]));
         let is_risky = self.risky_run(stream, first..first + 1).is_some();
-        let shares_runs =
-            style == Windows::Runs && self.body.risks.iter().all(|risk| risk.stream != stream);
+        let shares_runs = style == Windows::Runs && !self.memory.has_risks(self.graph, stream);
         let span = if shares_runs { self.memory.read_around(stream, first) } else { readable };
         let fits = |start: i64, size: i64| {
             (span.start <= start && start + size <= span.end).then_some(start..start + size)

@@ -4,6 +4,7 @@
 //! looks through are never made.
 
 mod builder;
+mod estimate;
 mod fetch;
 mod gather;
 mod loads;
@@ -15,7 +16,8 @@ mod stores;
 mod sums;
 
 pub use builder::price;
-pub use schedule::{Lowered, Touch, estimate};
+pub use estimate::{Pace, Recent, estimate};
+pub use schedule::{Lowered, Touch};
 
 use crate::graph::{Graph, Kind, Node, StreamId};
 use crate::pack::{Facts, Form, PackId, Packing, Policy, RequestId, Source, Subject};
@@ -38,6 +40,7 @@ pub struct Context<'a> {
     pub target: Target<'a>,
     /// Inputs that a loop keeps as vectors, each with the output that it gets next.
     pub accumulators: &'a [(Node, usize)],
+    pub recent: &'a [Recent],
 }
 
 struct Lowering<'a> {
@@ -47,6 +50,7 @@ struct Lowering<'a> {
     memory: &'a Memory,
     packing: &'a Packing,
     accumulators: &'a [(Node, usize)],
+    recent: &'a [Recent],
     policy: Policy,
     builder: Builder<'a>,
     registers: FxHashMap<(PackId, usize), Val>,
@@ -58,8 +62,13 @@ struct Lowering<'a> {
 
 /// The program for `packing`; `None` if it needs something that cannot be made.
 pub fn lower(context: Context, packing: &Packing, policy: Policy) -> Option<Lowered> {
-    let Context { subject: Subject { graph, body, facts, .. }, memory, target, accumulators } =
-        context;
+    let Context {
+        subject: Subject { graph, body, facts, .. },
+        memory,
+        target,
+        accumulators,
+        recent,
+    } = context;
     let builder = Builder::new(target, memory.big_endian);
     let (registers, fetched, touched) = Default::default();
     let mut lowering = Lowering {
@@ -69,6 +78,7 @@ pub fn lower(context: Context, packing: &Packing, policy: Policy) -> Option<Lowe
         memory,
         packing,
         accumulators,
+        recent,
         policy,
         builder,
         registers,

@@ -1,4 +1,4 @@
-//! Puts the instructions that are used in order, and prices the whole.
+//! Puts the instructions that are used in order.
 //!
 //! A load comes before every store that followed any of its bytes' loads in the source, and stores
 //! keep the order of their last bytes. So only reads after writes, and writes after writes, can
@@ -7,15 +7,10 @@
 use super::builder::Builder;
 use crate::graph::StreamId;
 use crate::region::Memory;
-use crate::target::{Cost, Target};
+use crate::target::Cost;
 use crate::{Inst, Op, Program, Val};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-
-/// What a value costs each time it has to wait in memory for a register.
-const SPILL: f32 = 2.0;
-/// How many instructions the machine overlaps with those before and after them.
-const WINDOW: f32 = 250.0;
 
 /// A load or store of the finished program.
 #[derive(Clone, Copy, Debug)]
@@ -85,52 +80,4 @@ pub fn schedule(
     }
     lowered.program.outputs = outputs.iter().map(|&output| place(output)).collect();
     lowered
-}
-
-/// The slots that one run of `program` takes. In a loop, `is_invariant` says which inputs stay the
-/// same, so that what depends only on them is done once.
-pub fn estimate(
-    target: Target,
-    program: &Program,
-    costs: &[Cost],
-    is_invariant: Option<&dyn Fn(usize) -> bool>,
-) -> f32 {
-    let count = program.insts.len();
-    let mut last_use = (0..count).collect_vec();
-    let (mut is_hoisted, mut ready) = (vec![false; count], vec![0.0f32; count]);
-    let mut slots = 0.0;
-    for (index, inst) in program.insts.iter().enumerate() {
-        is_hoisted[index] = is_invariant.is_some_and(|is_invariant| match inst.op {
-            Op::Input(input) => is_invariant(input),
-            Op::Load { .. } | Op::Store { .. } => false,
-            _ => inst.args.iter().all(|arg| is_hoisted[arg.index()]),
-        });
-        inst.args.iter().for_each(|arg| last_use[arg.index()] = index);
-        if !is_hoisted[index] {
-            slots += costs[index].slots;
-            ready[index] = inst.args.iter().map(|arg| ready[arg.index()]).fold(0.0, f32::max)
-                + costs[index].latency;
-        }
-    }
-    let mut change = vec![0i32; count + 1];
-    for (index, inst) in program.insts.iter().enumerate() {
-        let holds_register = inst.ty.is_vector() || inst.ty.elem.is_float();
-        if holds_register && !matches!(inst.op, Op::Const(_)) {
-            change[index] += 1;
-            change[last_use[index]] -= 1;
-        }
-    }
-    let most_live = change
-        .iter()
-        .scan(0, |live, change| {
-            Some(*{
-                *live += change;
-                live
-            })
-        })
-        .max()
-        .unwrap_or(0);
-    slots += SPILL * (most_live - target.isa.registers as i32).max(0) as f32;
-    let chain = ready.into_iter().fold(0.0, f32::max) * Target::SLOTS_PER_CYCLE;
-    slots.max(chain * (slots / WINDOW).min(1.0))
 }

@@ -30,9 +30,15 @@ impl Lowering<'_> {
                         .collect_vec()
                 };
                 let (values, masks) = (sources(&run.values), sources(&run.masks));
+                let is_masked = self.builder.target.isa.masks(elem, values.len());
                 let mut start = 0;
                 while start < values.len() {
-                    let count = self.piece_length(&values[start..], &run.stores[start], register);
+                    // Without a mask, only stores with the same condition can be one.
+                    let rest = &run.stores[start..];
+                    let same =
+                        rest.iter().take_while(|store| is_masked || store.when == rest[0].when);
+                    let count =
+                        self.piece_length(&values[start..start + same.count()], &rest[0], register);
                     let span = start..start + count;
                     let masks = masks.get(span.clone()).unwrap_or_default().to_vec();
                     pieces.push(Piece {
@@ -113,10 +119,13 @@ impl Lowering<'_> {
         let whole = self.builder.view(whole, elem);
         let mut args =
             vec![self.address(stream, offset)?, self.builder.slice(whole, index * count, count)];
-        if !piece.masks.is_empty() {
-            // A lone conditional store would need a branch.
-            let mask = self.fetch(&piece.masks, elem.bits()).filter(|_| count > 1)?;
-            args.push(self.builder.condition(mask));
+        match { piece.masks.iter() }.all_equal_value() {
+            Ok(&condition) => args.push(self.gate(condition)?),
+            Err(Some(_)) => {
+                let mask = self.fetch(&piece.masks, elem.bits())?;
+                args.push(self.builder.condition(mask));
+            }
+            Err(None) => {}
         }
         let store = self.builder.push(
             Op::Store { align: self.memory.alignment(stream, offset) },

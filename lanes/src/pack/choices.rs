@@ -1,4 +1,4 @@
-//! The packer's open questions, and the answers that one attempt gives.
+//! The ways to pack that the search tries, and what one attempt finds out about the others.
 
 /// What to do with requests whose lanes do not all compute the same.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -9,17 +9,10 @@ pub enum Regroup {
     ByShape,
     /// Split by operation, taking the same column of every row in turn.
     ByColumn,
-    /// Split by operation, in the order asked for.
-    InOrder,
     /// Split by the instruction of the source, as if each unrolled loop were vectorized.
     BySite,
     /// Keep the lanes where they are, even those that repeat.
     Repeat,
-}
-
-impl Regroup {
-    pub const ALL: [Self; 6] =
-        [Self::Keep, Self::ByShape, Self::ByColumn, Self::InOrder, Self::BySite, Self::Repeat];
 }
 
 /// How many lanes that compute one thing stay together when a mixed request is split.
@@ -33,7 +26,7 @@ pub enum Grain {
     FourApart,
 }
 
-/// The answers to questions that an attempt does not answer one by one.
+/// How one attempt packs.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Policy {
     pub regroup: Regroup,
@@ -55,14 +48,12 @@ pub struct Policy {
 #[derive(Clone, Debug)]
 pub struct Choices {
     pub policy: Policy,
-    /// The answers to the first questions.
-    pub given: Vec<usize>,
-    /// For each question asked, the answer and the number of options.
-    pub asked: Vec<(usize, usize)>,
     /// Whether other policies would have made a difference.
     pub has_columns: bool,
     pub has_pools: bool,
+    pub has_pooled_sites: bool,
     pub has_mixed: bool,
+    pub has_repeats: bool,
     pub has_sites: bool,
     pub has_permuted: bool,
     /// The widths of the lanes of vector packs and stores.
@@ -70,25 +61,17 @@ pub struct Choices {
 }
 
 impl Choices {
-    pub fn new(policy: Policy, given: Vec<usize>) -> Self {
+    pub fn new(policy: Policy) -> Self {
         Self {
             policy,
-            given,
-            asked: Vec::new(),
             has_columns: false,
             has_pools: false,
+            has_pooled_sites: false,
             has_mixed: false,
+            has_repeats: false,
             has_sites: false,
             has_permuted: false,
             lane_widths: Vec::new(),
         }
-    }
-
-    pub fn choose<T: Copy + PartialEq>(&mut self, options: &[T], default: T) -> T {
-        let given =
-            self.given.get(self.asked.len()).copied().filter(|&answer| answer < options.len());
-        let answer = given.or(options.iter().position(|&option| option == default)).unwrap_or(0);
-        self.asked.push((answer, options.len()));
-        options[answer]
     }
 }

@@ -4,7 +4,7 @@ use crate::graph::{Fold, Graph, Kind, Node};
 use crate::simplify::Body;
 use crate::{Elem, LaneOp};
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
 /// How many levels of operands a shape covers.
@@ -96,6 +96,9 @@ impl Facts {
         let blank = Fact { family: 0, class: 0, shape: 0, spot: NOWHERE, site: None, born: 8 };
         let mut facts = vec![blank; graph.len()];
         let mut shapes = vec![[0; SHAPE_DEPTH]; graph.len()];
+        // What is computed from a settled pack follows its order, before that of any memory.
+        let settled: FxHashMap<Node, i64> =
+            body.packs.iter().flatten().copied().zip(i64::MIN..).collect();
         let mut claimed = vec![false; graph.len()];
         for node in (0..graph.len()).filter(|&index| uses[index] > 0).map(Node::at) {
             let def = &graph[node];
@@ -112,6 +115,7 @@ impl Facts {
             let giver =
                 placed.min_by_key(|arg| (shares && claimed[arg.index()], facts[arg.index()].spot));
             let spot = match (&def.kind, giver) {
+                _ if let Some(&place) = settled.get(&node) => (Node::at(0), 0, place),
                 (Kind::Load { stream, offset, .. }, _) => (def.args[0], stream.index(), *offset),
                 (_, Some(giver)) => {
                     claimed[giver.index()] |= shares && operands.len() == 2;

@@ -114,10 +114,7 @@ impl Packer<'_> {
         let reduces = matches!(kind, Kind::Sum { .. } | Kind::Fold(_))
             && !self.choices.policy.all_scalar
             && nodes.len() == lanes.len()
-            && slots >= LEAST_REDUCED
-            && (lanes.len() == 1
-                || slots >= 2 * LEAST_REDUCED
-                    && self.choices.choose(&[false, true], slots > 2 * LEAST_REDUCED));
+            && (slots > 2 * LEAST_REDUCED || slots >= LEAST_REDUCED && lanes.len() == 1);
         let form = if reduces {
             let fold = if let Kind::Fold(fold) = kind { Some(*fold) } else { None };
             let terms = |(row, lane): (&Row, _)| {
@@ -212,11 +209,8 @@ impl Packer<'_> {
             let mut group = group.map(|term| term.1).collect_vec();
             let is_vector = group.len() >= LEAST_REDUCED && family.is_some();
             let shape = |term: &(Lane, i128)| fact(term).map(|fact| fact.shape);
-            if is_vector && !group.iter().map(shape).all_equal() {
-                let splits = self.choices.policy.regroup != Regroup::Keep;
-                if self.choices.choose(&[false, true], splits) {
-                    group.sort_by_key(shape);
-                }
+            if is_vector && self.choices.policy.regroup != Regroup::Keep {
+                group.sort_by_key(shape);
             }
             for part in group.chunks(if is_vector { group.len() } else { 1 }) {
                 let (lanes, coefs) = part.iter().copied().unzip();

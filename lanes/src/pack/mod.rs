@@ -15,7 +15,7 @@ mod widths;
 
 pub use choices::{Choices, Grain, Policy, Regroup};
 pub use facts::Facts;
-pub use seeds::Seeds;
+pub use seeds::{Conditions, RiskyRun, Seeds};
 
 use crate::Range;
 use crate::graph::{Fold, Graph, Kind, Node};
@@ -143,6 +143,9 @@ struct Packer<'a> {
     waiting: Vec<u32>,
     /// How many low bits of each node are asked for.
     demand: Vec<u32>,
+    /// The body's settled packs that are not made yet, with their live nodes.
+    settled: Vec<Vec<Option<Node>>>,
+    is_settled: Vec<bool>,
 }
 
 /// Packs every live node; `None` if some lanes fit no width.
@@ -151,8 +154,10 @@ pub fn pack(subject: Subject, choices: &mut Choices) -> Option<Packing> {
     let homes = vec![None; graph.len()];
     let out = Packing { packs: Vec::new(), seeds: Seeds::default(), requests: Vec::new(), homes };
     let (waiting, demand) = (facts.uses.clone(), vec![0; graph.len()]);
+    let (settled, is_settled, pending) = (Vec::new(), vec![false; graph.len()], Vec::new());
     let mut packer =
-        Packer { graph, facts, isa, choices, out, pending: Vec::new(), waiting, demand };
+        Packer { graph, facts, isa, choices, out, pending, waiting, demand, settled, is_settled };
+    body.packs.iter().for_each(|lanes| packer.settle(lanes));
     packer.out.seeds = packer.seed(body);
     body.roots().for_each(|root| packer.release(root));
     loop {
@@ -205,7 +210,31 @@ impl Packer<'_> {
     }
 
     fn is_ready(&self, node: Node) -> bool {
-        self.waiting[node.index()] == 0
+        self.waiting[node.index()] == 0 && !self.is_settled[node.index()]
+    }
+
+    /// Keeps the live nodes of `lanes` for one pack, if they still compute one thing.
+    fn settle(&mut self, lanes: &[Node]) {
+        let is_live = |node: &Node| self.facts.uses[node.index()] > 0;
+        let lanes = lanes.iter().map(|&node| Some(node).filter(is_live)).collect_vec();
+        let mut nodes = lanes.iter().flatten();
+        if nodes.clone().map(|&node| self.facts[node].class).all_equal_value().is_ok()
+            && nodes.all(|&node| self.is_open(node) && !self.is_settled[node.index()])
+        {
+            lanes.iter().flatten().for_each(|node| self.is_settled[node.index()] = true);
+            self.settled.push(lanes);
+        }
+    }
+
+    fn pack_settled(&mut self) -> Option<()> {
+        let waiting = &self.waiting;
+        let is_ready = |lanes: &mut Vec<Option<Node>>| {
+            lanes.iter().flatten().all(|node| waiting[node.index()] == 0)
+        };
+        for lanes in self.settled.extract_if(.., is_ready).collect_vec() {
+            self.make_pack(&lanes, *lanes.iter().flatten().next()?)?;
+        }
+        Some(())
     }
 
     fn lanes(&self, request: RequestId) -> &[Lane] {
@@ -226,6 +255,10 @@ impl Packer<'_> {
     /// Packs something, and of what can be packed, that which leaves the most choice for later.
     fn step(&mut self, pending: &[RequestId]) -> Option<()> {
         let before = self.out.packs.len();
+        self.pack_settled()?;
+        if self.out.packs.len() > before {
+            return Some(());
+        }
         let (scalars, vectors): (Vec<_>, Vec<_>) =
             pending.iter().partition(|&&request| self.nodes(request).all_equal());
         let mut mixed = Vec::new();

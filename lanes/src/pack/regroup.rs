@@ -106,10 +106,16 @@ impl Packer<'_> {
             facts[*node].spot != NOWHERE && counts[&facts[*node].class] >= LEAST_POOLED
         };
         self.choices.has_pools |= nodes.iter().any(is_pooled);
+        self.choices.has_pooled_sites |=
+            nodes.iter().any(|node| is_pooled(node) && facts[*node].site.is_some());
         if self.choices.policy.pools_scalars {
             let pooled = nodes.extract_if(.., |node| is_pooled(node));
-            let pooled =
-                pooled.sorted_by_key(|&node| (facts[node].shape, facts[node].spot)).collect();
+            let pooled = match self.choices.policy.regroup {
+                Regroup::BySite => pooled
+                    .sorted_by_key(|&node| (facts[node].site, self.graph.origin_of(node)))
+                    .collect(),
+                _ => pooled.sorted_by_key(|&node| (facts[node].shape, facts[node].spot)).collect(),
+            };
             self.pack_by(pooled, |packer, node| packer.facts[node].class)?;
         }
         nodes.into_iter().try_for_each(|node| self.make_pack(&[Some(node)], node).map(drop))
@@ -128,13 +134,11 @@ impl Packer<'_> {
         let repeats = requests.iter().any(|&request| !self.open_nodes(request).all_unique());
         let facts = self.facts;
         let has_sites = nodes.iter().all(|&node| facts[node].site.is_some());
-        let is_open = |how: &Regroup| {
-            (repeats || *how != Regroup::Repeat) && (has_sites || *how != Regroup::BySite)
-        };
-        let options = &Regroup::ALL.into_iter().filter(is_open).collect_vec();
         self.choices.has_mixed = true;
+        self.choices.has_repeats |= repeats;
         self.choices.has_sites |= has_sites;
-        match self.choices.choose(options, self.choices.policy.regroup) {
+        let how = self.choices.policy.regroup;
+        match if how == Regroup::BySite && !has_sites { Regroup::Keep } else { how } {
             how @ (Regroup::Keep | Regroup::Repeat) => {
                 for &request in requests {
                     if let Some(lead) = self.lead_in_place(request, how == Regroup::Repeat) {
@@ -153,7 +157,6 @@ impl Packer<'_> {
             Regroup::BySite => {
                 nodes.sort_by_key(|&node| (facts[node].site, self.graph.origin_of(node)))
             }
-            Regroup::InOrder => {}
         }
         if self.choices.policy.grain == Grain::FourApart {
             return self.pack_by(nodes, |packer, node| packer.facts[node].shape);

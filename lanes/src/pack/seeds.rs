@@ -21,8 +21,21 @@ pub struct Seeds {
     /// Runs that are packed together.
     pub groups: Vec<Vec<Run>>,
     pub outputs: Vec<RequestId>,
-    /// Each run of risky loads, and the request for their conditions.
-    pub risks: Vec<(Vec<Risk>, RequestId)>,
+    pub risks: Vec<RiskyRun>,
+}
+
+/// Risky loads of consecutive addresses.
+pub struct RiskyRun {
+    pub loads: Vec<Risk>,
+    pub conditions: Conditions,
+}
+
+#[derive(Clone, Copy)]
+pub enum Conditions {
+    /// A lane for each load.
+    Mask(RequestId),
+    /// One for all.
+    Gate(Asked),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,11 +62,28 @@ impl Packer<'_> {
             self.request(lanes.map(|&node| self.lane_of(node)).collect(), elem.bits().max(8))
         });
         let outputs = outputs.collect();
-        let risks = body.risks.chunk_by(Risk::is_just_before).map(|run| {
-            let conditions = run.iter().map(|risk| self.lane_of(risk.when)).collect();
-            (run.to_vec(), self.request(conditions, run[0].elem.bits()))
-        });
-        Seeds { outputs, groups, risks: risks.collect() }
+        Seeds { outputs, groups, risks: self.seed_risks(&body.risks) }
+    }
+
+    fn seed_risks(&mut self, risks: &[Risk]) -> Vec<RiskyRun> {
+        let (masked, rest): (Vec<_>, Vec<_>) = risks
+            .chunk_by(Risk::is_just_before)
+            .partition(|run| self.isa.masks(run[0].elem, run.len()));
+        let mut runs = Vec::new();
+        for run in masked {
+            let lanes = run.iter().map(|risk| self.lane_of(risk.when)).collect();
+            let conditions = Conditions::Mask(self.request(lanes, run[0].elem.bits()));
+            runs.push(RiskyRun { loads: run.to_vec(), conditions });
+        }
+        let gated =
+            rest.into_iter().flat_map(|run| run.chunk_by(|a, b| a.when == b.when)).collect_vec();
+        let gates = gated.iter().map(|run| run[0].when).unique().collect_vec();
+        let request = self.request(gates.iter().map(|&gate| self.lane_of(gate)).collect(), 8);
+        runs.extend(gated.into_iter().map(|run| {
+            let at = gates.iter().position(|&gate| gate == run[0].when).expect("it is listed");
+            RiskyRun { loads: run.to_vec(), conditions: Conditions::Gate((request, at)) }
+        }));
+        runs
     }
 
     fn seed_stores(&mut self, stores: &[Store]) -> Vec<Run> {
@@ -69,13 +99,12 @@ impl Packer<'_> {
         let policy = self.choices.policy;
         let layout = if policy.all_scalar || elem.is_pointer() || stores.len() == 1 {
             Layout::Scalars
-        } else if has_columns {
-            self.choices.has_columns = true;
-            let default = if policy.by_column { Layout::Columns } else { Layout::Rows };
-            self.choices.choose(&[Layout::Rows, Layout::Columns, Layout::Scalars], default)
+        } else if has_columns && policy.by_column {
+            Layout::Columns
         } else {
-            self.choices.choose(&[Layout::Rows, Layout::Scalars], Layout::Rows)
+            Layout::Rows
         };
+        self.choices.has_columns |= has_columns && layout != Layout::Scalars;
         self.choices.lane_widths.push(elem.bits());
         // A short row is padded to a power of two and a long one to whole registers, so that no
         // row straddles a register more than it must.

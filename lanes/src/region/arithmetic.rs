@@ -80,7 +80,7 @@ impl Region {
                 self.graph.fold_with(Fold::Min, raised, limits.hi)
             }
             ICmp(test) => self.compare(test, args),
-            Select => self.graph.choose(low[0], low[1], low[2], bits),
+            Select => self.memory.choose(&mut self.graph, low[0], low[1], low[2], bits),
             SExt if hints.is_index && self.is_exact(args[0]) => {
                 if !self.graph.range(low[0]).fits(from.bits(), true) {
                     self.indices.push(args[0]);

@@ -3,7 +3,7 @@
 //! Addresses at a constant distance from each other form a stream. Different streams are taken
 //! not to overlap; `guard` tests whatever part of that the vector code relies on.
 
-use super::Access;
+use super::{Access, Risk};
 use crate::graph::{Graph, Kind, Linear, Node, StreamId};
 use crate::{Elem, Range, Val};
 use itertools::Itertools;
@@ -53,16 +53,6 @@ impl Store {
     }
 }
 
-/// A place that the source reads only under a condition, and that may not be there otherwise.
-#[derive(Clone, Copy)]
-pub struct Risk {
-    pub stream: StreamId,
-    pub offset: i64,
-    pub elem: Elem,
-    pub when: Node,
-    pub time: Val,
-}
-
 #[derive(Clone)]
 pub struct Stream {
     pub base: Node,
@@ -98,7 +88,7 @@ pub struct Memory {
     /// The streams and places of which the initial contents are read, and when.
     initial_reads: Vec<Event>,
     /// Those of them that are conditional, each place once.
-    conditional_reads: BTreeMap<(StreamId, i64, Elem), Risk>,
+    pub(super) conditional_reads: BTreeMap<(StreamId, i64, Elem), Risk>,
 }
 
 /// The one pointer in an address.
@@ -180,7 +170,14 @@ impl Memory {
         if event.access.when.is_none() {
             stream.aligned = stream.aligned.max((event.access.align, event.offset));
         }
-        self.events.push(event);
+        self.events
+            .insert(self.events.partition_point(|earlier| earlier.time <= event.time), event);
+    }
+
+    /// Adds a load of the initial contents, at a time that has passed.
+    pub(super) fn read_too(&mut self, graph: &mut Graph, event: Event) {
+        self.initial(graph, event);
+        self.note(graph, event);
     }
 
     fn initial(&mut self, graph: &mut Graph, event: Event) -> Node {
@@ -191,7 +188,9 @@ impl Memory {
             let known = self.conditional_reads.entry((stream, offset, elem)).or_insert(new);
             known.when = graph.either(known.when, when);
         }
-        self.streams[stream.index()].first_reads.entry((offset, event.end())).or_insert(event.time);
+        let first =
+            self.streams[stream.index()].first_reads.entry((offset, event.end())).or_insert(time);
+        *first = time.min(*first);
         let signed = elem != Elem::I8;
         let args = [self[stream].base, self[stream].index];
         graph.intern(
@@ -272,7 +271,7 @@ impl Memory {
             _ if elem.is_pointer() && (is_conditional || !graph.is_pointer(value)) => return None,
             [] => {}
             [old] if is_conditional && (old.offset, old.elem) == (offset, elem) => {
-                new.value = graph.choose(when, value, old.value, elem.bits());
+                new.value = self.choose(graph, when, value, old.value, elem.bits());
                 new.when = graph.either(when, old.when);
             }
             _ if is_conditional
@@ -341,6 +340,12 @@ impl Memory {
         if span.contains(&offset) { span } else { offset..offset }
     }
 
+    /// The place closest to `offset` that is always accessed.
+    pub fn present_near(&self, stream: StreamId, offset: i64) -> Option<std::ops::Range<i64>> {
+        let places = self[stream].present.iter().map(|(&start, &end)| start..end);
+        places.min_by_key(|place| place.start.abs_diff(offset))
+    }
+
     /// Declares that `span` cannot fault, though it may lie outside the object.
     pub fn read_ahead(&mut self, stream: StreamId, span: std::ops::Range<i64>) {
         let stream = &mut self.streams[stream.index()];
@@ -351,7 +356,7 @@ impl Memory {
 
     /// Where the bytes that the stream is known to have begin.
     pub fn first_offset(&self, stream: StreamId) -> i64 {
-        self[stream].present.keys().next().copied().unwrap_or(0)
+        self[stream].present.keys().next().copied().unwrap_or(i64::MIN)
     }
 
     /// When the source first reads the initial contents of any of these bytes.
@@ -378,50 +383,6 @@ impl Memory {
     pub fn alignment(&self, stream: StreamId, offset: i64) -> u32 {
         let (align, at) = self[stream].aligned;
         1 << align.trailing_zeros().min((offset - at).trailing_zeros())
-    }
-
-    /// The reads that could fault if they happened always, by stream and offset.
-    pub fn risks(&self, graph: &Graph) -> impl Iterator<Item = Risk> {
-        let reads = self.conditional_reads.values().copied();
-        reads.filter(|read| self.readable(graph, read.stream, read.offset).end < read.end())
-    }
-
-    /// Whether a node is a load that a plain instruction cannot do unconditionally.
-    pub fn is_risky(&self, graph: &Graph, node: Node) -> bool {
-        matches!(graph[node].kind, Kind::Load { stream, offset, elem, .. }
-            if self[stream].ahead.contains(&offset) || self.readable(graph, stream, offset).end < offset + elem.bytes() as i64)
-    }
-
-    pub fn first_needing_branch(
-        &self,
-        graph: &Graph,
-        can_mask: impl Fn(Elem, usize) -> bool,
-    ) -> Option<Val> {
-        let stores = self.final_stores().filter(|store| graph.as_const(store.when) != Some(-1));
-        let stores = stores.map(|Store { stream, offset, elem, when, time, .. }| Risk {
-            stream,
-            offset,
-            elem,
-            when,
-            time,
-        });
-        let unmaskable = |accesses: Vec<Risk>| {
-            let runs = accesses.chunk_by(Risk::is_just_before);
-            let runs =
-                runs.filter(|run| run[0].elem.is_pointer() || !can_mask(run[0].elem, run.len()));
-            runs.flatten().map(|access| access.time).min()
-        };
-        [stores.collect(), self.risks(graph).collect()].into_iter().filter_map(unmaskable).min()
-    }
-}
-
-impl Risk {
-    pub fn end(&self) -> i64 {
-        self.offset + self.elem.bytes() as i64
-    }
-
-    pub fn is_just_before(&self, next: &Self) -> bool {
-        (self.stream, self.elem, self.end()) == (next.stream, next.elem, next.offset)
     }
 }
 

@@ -4,8 +4,11 @@ mod ahead;
 mod arithmetic;
 mod division;
 mod memory;
+mod risks;
+mod shortcuts;
 
-pub(crate) use memory::{Event, Memory, Risk, Store};
+pub(crate) use memory::{Event, Memory, Store};
+pub(crate) use risks::Risk;
 
 use crate::graph::{Graph, Kind, Linear, Node};
 use crate::{Elem, Inst, LaneOp, Op, Program, Range, Val};
@@ -298,9 +301,9 @@ impl Region {
             && 4 * indices.iter().unique().count() > indices.len()
     }
 
-    /// The number of an input that a row of stores is spaced by, in elements, while another stride
-    /// goes across the row. Such code is written for both directions, so that one is often 1.
-    pub fn stride_along(&self) -> Option<usize> {
+    /// The numbers of two inputs: one that a row of stores is spaced by, in elements, and one that
+    /// goes across the row. Such code is written for both directions, so that one or the other is 1.
+    pub fn strides(&self) -> Option<[usize; 2]> {
         let first = self.memory.events.iter().find(|event| event.is_store)?;
         let (own, size) = (&self.memory[first.stream], first.elem.bytes() as i64);
         let kin = self.memory.streams.iter().filter(|other| other.base == own.base);
@@ -310,8 +313,12 @@ impl Region {
             (1..LEAST_STRIDED)
                 .all(|at| distances.iter().any(|terms| terms[..] == [(stride, at * size)]))
         };
-        match self.graph[*strides.iter().find(spaces_a_row).filter(|_| strides.len() == 2)?].kind {
-            Kind::Input { index, .. } => Some(index),
+        let along = *strides.iter().find(spaces_a_row)?;
+        let across = strides.into_iter().filter(|&other| other != along).exactly_one().ok()?;
+        match [along, across].map(|stride| &self.graph[stride].kind) {
+            [&Kind::Input { index: along, .. }, &Kind::Input { index: across, .. }] => {
+                Some([along, across])
+            }
             _ => None,
         }
     }
@@ -322,9 +329,14 @@ impl Region {
     }
 
     /// The first access that only a branch can do safely: a conditional store, or a conditional
-    /// load of what may not be there. `can_mask` says whether a run of so many
-    /// of them can be done by lane.
-    pub fn first_needing_branch(&self, can_mask: impl Fn(Elem, usize) -> bool) -> Option<Val> {
-        self.memory.first_needing_branch(&self.graph, can_mask)
+    /// load of what may not be there. `can_mask` says whether a run of so many can be done by lane.
+    /// If it `may_gate`, many alike accesses need no branch either: each goes to a harmless address
+    /// where its condition fails.
+    pub fn first_needing_branch(
+        &self,
+        can_mask: impl Fn(Elem, usize) -> bool,
+        may_gate: bool,
+    ) -> Option<Val> {
+        self.memory.first_needing_branch(&self.graph, can_mask, may_gate)
     }
 }

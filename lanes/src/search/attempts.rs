@@ -1,23 +1,26 @@
-//! Tries policies, and then changes the best one's answers one at a time while that helps.
+//! Tries policies for packing, and then other registers for the best one.
 
 use super::{Accumulator, Candidate, Search, loops};
 use crate::graph::{Graph, Node};
 use crate::lower::{Context, Lowered, lower};
 use crate::pack::{Choices, Facts, Grain, Policy, Regroup, Subject, pack};
 use crate::simplify::Body;
+use crate::{Elem, Inst, Op};
 use itertools::Itertools;
 
-/// How many nodes all attempts on one region may pack in all, once the policies have been tried.
-const REFINING_NODES: usize = 24_000;
-/// The most attempts that it buys.
-const REFINING_ATTEMPTS: usize = 40;
+/// A region with no more nodes than this gets every policy, since its attempts take no time.
+const TINY: usize = 48;
 /// A region with no more nodes than this may be a transform of four by four.
 const SMALL_TRANSFORM: usize = 500;
 /// A best attempt that is this far from being worth it is given up.
 const HOPELESS: f32 = 1.35;
 
-/// A variant whose first attempt is this far behind the best is given up.
-const FAR_BEHIND: f32 = 2.6;
+/// A variant whose first attempt is this far behind the best is given up. The first variant keeps
+/// the butterflies that other policies are made for.
+const FAR_BEHIND: f32 = 1.05;
+const FIRST_BEHIND: f32 = 2.6;
+/// No other order of lanes is looked for once shuffles take no more than this share.
+const FEW_SHUFFLES: f32 = 0.17;
 
 fn default_policy(search: &Search) -> Policy {
     let register_bytes = search.setting.target.isa.register_bytes;
@@ -48,10 +51,7 @@ pub fn lower_once(
     variant.lower(
         search,
         graph,
-        &mut Choices::new(
-            Policy { all_scalar: !has_vectors, ..default_policy(search) },
-            Vec::new(),
-        ),
+        &mut Choices::new(Policy { all_scalar: !has_vectors, ..default_policy(search) }),
     )
 }
 
@@ -78,7 +78,13 @@ impl Variant {
             .map(|(accumulator, input)| (*input, accumulator.output))
             .collect_vec();
         lower(
-            Context { subject, memory: &search.region.memory, target, accumulators: &accumulators },
+            Context {
+                subject,
+                memory: &search.region.memory,
+                target,
+                accumulators: &accumulators,
+                recent: &search.recent,
+            },
             &packing,
             choices.policy,
         )
@@ -89,6 +95,25 @@ struct Attempt {
     variant: usize,
     choices: Choices,
     candidate: Candidate,
+}
+
+impl Attempt {
+    /// Whether it has few shuffles, and little work in scalars or narrow vectors.
+    fn is_tight(&self) -> bool {
+        let Candidate { lowered, slots, .. } = &self.candidate;
+        let is_overhead = |inst: &Inst| match inst.op {
+            Op::Shuffle(_) => true,
+            Op::Lane(_) => {
+                2 * inst.ty.bytes() < self.choices.policy.register_bytes
+                    && inst.ty.elem.bits() > 1
+                    && inst.ty.elem != Elem::I64
+            }
+            _ => false,
+        };
+        let insts = lowered.program.insts.iter().zip(&lowered.costs);
+        insts.filter(|(inst, _)| is_overhead(inst)).map(|(_, cost)| cost.slots).sum::<f32>()
+            <= FEW_SHUFFLES * slots
+    }
 }
 
 pub struct Attempts<'a> {
@@ -105,22 +130,18 @@ impl<'a> Attempts<'a> {
         Self { search, limit, variants: Vec::new(), best: Vec::new() }
     }
 
-    /// Makes one attempt. Gives the questions that it met, and its price.
-    fn attempt(
-        &mut self,
-        graph: &Graph,
-        variant: usize,
-        policy: Policy,
-        given: Vec<usize>,
-    ) -> (Choices, f32) {
-        let mut choices = Choices::new(policy, given);
+    /// Makes one attempt. Gives what it met, and its price.
+    fn attempt(&mut self, graph: &Graph, variant: usize, policy: Policy) -> (Choices, f32) {
+        let mut choices = Choices::new(policy);
         let lowered = self.variants[variant].lower(self.search, graph, &mut choices);
         let Some(lowered) =
             lowered.filter(|lowered| lowered.program.insts.iter().any(|inst| inst.ty.is_vector()))
         else {
             return (choices, f32::INFINITY);
         };
-        let slots = self.search.estimate(&lowered.program, &lowered.costs);
+        let stall = if self.search.is_in_place { lowered.stall() } else { 0.0 };
+        let slots = self.search.estimate(&lowered.program, &lowered.costs) + stall;
+        let slots = slots.max(lowered.recurrence(&self.search.recent));
         let accumulators =
             self.variants[variant].accumulators.iter().map(|accumulator| accumulator.0).collect();
         self.best.push(Attempt {
@@ -136,29 +157,49 @@ impl<'a> Attempts<'a> {
         (choices, slots)
     }
 
-    /// Tries the policies that make a difference on one more variant.
-    pub fn explore(&mut self, graph: &Graph, body: Body) {
-        if self.variants.iter().any(|known| known.body.roots().eq(body.roots())) {
-            return;
+    /// Tries the usual policy on each way to simplify the region, and other policies on the best ways.
+    pub fn explore(&mut self, graph: &Graph, bodies: Vec<Body>) {
+        let mut firsts = Vec::new();
+        for body in bodies {
+            if self.variants.iter().any(|known| known.body.roots().eq(body.roots())) {
+                continue;
+            }
+            let facts = Facts::new(graph, &body, &self.search.region.sites);
+            let carried = self.search.setting.repeats().unwrap_or_default();
+            let accumulators =
+                loops::accumulators(graph, self.search.region, &body, carried, &facts.uses);
+            self.variants.push(Variant { body, facts, accumulators });
+            firsts.push(self.attempt(graph, self.variants.len() - 1, default_policy(self.search)));
         }
-        let facts = Facts::new(graph, &body, &self.search.region.sites);
-        let carried = self.search.setting.repeats.unwrap_or_default();
-        let accumulators =
-            loops::accumulators(graph, self.search.region, &body, carried, &facts.uses);
-        self.variants.push(Variant { body, facts, accumulators });
-        let (variant, usual) = (self.variants.len() - 1, default_policy(self.search));
-        let (first, slots) = self.attempt(graph, variant, usual, Vec::new());
-        let best = self.best.first().map_or(f32::INFINITY, |best| best.candidate.slots);
-        if slots.is_finite() && slots > FAR_BEHIND * best {
-            return;
+        let least = firsts.iter().map(|first| first.1).fold(f32::INFINITY, f32::min);
+        for (variant, (first, slots)) in firsts.into_iter().enumerate() {
+            let allowed = if variant == 0 { FIRST_BEHIND } else { FAR_BEHIND };
+            if slots.is_finite() && slots > allowed * least {
+                continue;
+            }
+            for policy in self.policies(variant, &first) {
+                let is_done = |best: &Attempt| best.is_tight() && best.variant == variant;
+                if self.variants[variant].size() <= TINY || !self.best.first().is_some_and(is_done)
+                {
+                    self.attempt(graph, variant, policy);
+                }
+            }
         }
+    }
+
+    /// The policies that make a difference to a variant, as its `first` attempt shows.
+    fn policies(&self, variant: usize, first: &Choices) -> Vec<Policy> {
+        let usual = first.policy;
         let mut policies = Vec::new();
         if first.has_mixed {
             policies.extend(
                 [Regroup::ByShape, Regroup::ByColumn].map(|regroup| Policy { regroup, ..usual }),
             );
         }
-        if first.has_columns {
+        if first.has_repeats {
+            policies.push(Policy { regroup: Regroup::Repeat, ..usual });
+        }
+        if first.has_columns && first.has_mixed {
             policies.push(Policy { regroup: Regroup::ByShape, by_column: true, ..usual });
         }
         if first.has_mixed && first.has_sites {
@@ -180,27 +221,18 @@ impl<'a> Attempts<'a> {
         if first.has_pools {
             policies.push(Policy { regroup: Regroup::ByShape, pools_scalars: true, ..usual });
         }
-        for policy in policies {
-            self.attempt(graph, variant, policy, Vec::new());
+        if first.has_pooled_sites {
+            policies.push(Policy { regroup: Regroup::BySite, pools_scalars: true, ..usual });
         }
+        policies
     }
 
-    /// Refines the best attempt, and gives the candidates, cheapest first.
+    /// Gives the candidates, cheapest first.
     pub fn finish(mut self, graph: &Graph) -> Vec<Candidate> {
-        if let Some(best) =
-            self.best.first().filter(|best| best.candidate.slots < HOPELESS * self.limit)
-        {
-            let size = self.variants[best.variant].size();
+        if self.best.first().is_some_and(|best| best.candidate.slots < HOPELESS * self.limit) {
             self.try_registers(graph);
-            if !self.search.setting.is_minor {
-                self.refine(graph, (REFINING_NODES / size).min(REFINING_ATTEMPTS));
-            }
         }
         self.best.into_iter().map(|attempt| attempt.candidate).collect()
-    }
-
-    fn answers(&self) -> Vec<usize> {
-        self.best[0].choices.asked.iter().map(|question| question.0).collect()
     }
 
     fn try_registers(&mut self, graph: &Graph) {
@@ -224,21 +256,7 @@ impl<'a> Attempts<'a> {
             spans.map(|span| Policy { unpacked_from: Some(span), ..policy }).collect_vec();
         policies.push(Policy { register_bytes: widest / 2, ..policy });
         for policy in policies.into_iter().filter(|_| widest > isa.block_bytes) {
-            self.attempt(graph, variant, policy, Vec::new());
-        }
-    }
-
-    fn refine(&mut self, graph: &Graph, mut budget: usize) {
-        let mut question = 0;
-        while let Some(&(answer, options)) = self.best[0].choices.asked.get(question) {
-            let (variant, policy, answers) =
-                (self.best[0].variant, self.best[0].choices.policy, self.answers());
-            for other in (0..options).filter(|&other| other != answer) {
-                let Some(left) = budget.checked_sub(1) else { return };
-                budget = left;
-                self.attempt(graph, variant, policy, [&answers[..question], &[other]].concat());
-            }
-            question += 1;
+            self.attempt(graph, variant, policy);
         }
     }
 }

@@ -12,12 +12,14 @@ use itertools::Itertools;
 const WIDTHS: [u32; 8] = [16, 15, 14, 13, 12, 11, 10, 9];
 /// A single number, such as a weight, is taken for a byte where data has no more bits than this.
 const WIDEST_WITH_BYTE_WEIGHTS: u32 = 10;
+/// The fewest products that go into a transform, for a bet on them and not on their factors.
+const LEAST_PRODUCTS: usize = 16;
 /// The most work that may remain, as a share of all, for a bet to be worth a plan.
 const REQUIRED_SHARE: f32 = 0.72;
 /// A wider bet is safer, and is taken if it leaves no more than this much of the least work.
 const MOST_FOR_SAFETY: f32 = 1.15;
 
-/// Leaves of one type and origin, which are tested together.
+/// Leaves of one type and origin, or products of such, which are tested together.
 #[derive(Clone)]
 pub struct Stake {
     pub leaves: Vec<Node>,
@@ -25,6 +27,15 @@ pub struct Stake {
     is_amount: bool,
     /// The range that they are bet to lie in. Its size is a power of two.
     pub range: Range,
+}
+
+/// The factors of a product, which may be cut to the width of its type; none for any other node.
+fn factors(graph: &Graph, node: Node) -> &[Node] {
+    match graph[node].kind {
+        Kind::Wrap { bits: 32, signed: true } => factors(graph, graph[node].args[0]),
+        Kind::Mul => &graph[node].args,
+        _ => &[],
+    }
 }
 
 impl Stake {
@@ -40,6 +51,14 @@ impl Stake {
             },
             ..self.clone()
         }
+    }
+
+    /// A range for an input or load that makes the bet likely to hold, if it is part of the bet.
+    pub fn range_for(&self, graph: &Graph, node: Node) -> Option<Range> {
+        let is_factor = |&leaf: &Node| factors(graph, leaf).contains(&node);
+        let root = self.range.hi.isqrt();
+        let of_factor = || self.leaves.iter().any(is_factor).then(|| Range::new(-root, root));
+        self.leaves.contains(&node).then_some(self.range).or_else(of_factor)
     }
 
     /// Whether the bet holds.
@@ -135,6 +154,27 @@ fn candidates(
     let leaves = leaves.filter(|&((.., elem), node)| {
         is_wide_int(elem) && addresses.binary_search(&node).is_err() && can_test(node)
     });
+    // Coefficients and their scales can each be large, but not both at once.
+    let uses = graph.use_counts(body.roots());
+    let is_scaled = |&node: &Node| {
+        let is_factor = |&arg: &Node| {
+            matches!(graph[arg].kind, Kind::Load { .. }) && uses[arg.index()] == 1 && can_test(arg)
+        };
+        let factors = factors(graph, node);
+        uses[node.index()] > 1
+            && graph.range(node).width() == 32
+            && !factors.is_empty()
+            && factors.iter().all(is_factor)
+    };
+    let products = live.iter().copied().filter(is_scaled).collect_vec();
+    if products.len() >= LEAST_PRODUCTS {
+        return vec![Stake {
+            leaves: products,
+            elem: Elem::I32,
+            is_amount: false,
+            range: Range::ANY,
+        }];
+    }
     let groups = leaves.into_group_map().into_iter().sorted().flat_map(|((.., elem), leaves)| {
         // A few loads from one object are the fields of a struct of parameters.
         let size = if leaves.len() < 4 { 1 } else { leaves.len() };

@@ -1,8 +1,9 @@
 //! What a plan needs to know to be the body of a loop: induction variables and accumulators.
 
-use super::{Accumulator, Carried, extra_input};
+use super::{Accumulator, Carried, Role, extra_input};
 use crate::graph::{Fold, Graph, Kind, Linear, Node};
 use crate::guard::Repetition;
+use crate::lower::Recent;
 use crate::simplify::Body;
 use crate::{LaneOp, Region};
 use itertools::Itertools;
@@ -46,14 +47,27 @@ fn overwritten_loads(graph: &mut Graph, region: &Region) -> Vec<Node> {
     loads
 }
 
-/// The carried inputs that are not induction variables.
-pub fn running_inputs(region: &Region, repetition: &Option<Repetition>) -> Vec<Node> {
-    let inputs = region.inputs.iter().map(|input| region.node(input.0));
-    inputs
-        .filter(|input| {
-            repetition.as_ref().is_some_and(|repetition| repetition.steps.get(input) == Some(&None))
+/// For each stream that moves by a constant, the bytes that the run before has stored.
+pub fn recent_stores(graph: &mut Graph, region: &Region, repetition: &Repetition) -> Vec<Recent> {
+    let stores = region.memory.final_stores().collect_vec();
+    let recent = stores.chunk_by(|a, b| a.stream == b.stream).filter_map(|own| {
+        let stream = own[0].stream;
+        let step = repetition.step_of(graph, &region.memory[stream].form)?.as_const()?;
+        Some(Recent {
+            stream,
+            start: own[0].offset.checked_sub(step)?,
+            end: own[own.len() - 1].end().checked_sub(step)?,
         })
-        .collect()
+    });
+    recent.collect()
+}
+
+/// The carried inputs that are not induction variables, each with the number of its output.
+pub fn running_inputs(graph: &mut Graph, region: &Region, role: Role) -> Vec<(Node, usize)> {
+    let (Role::Loop(carried) | Role::Tail(carried)) = role else { return Vec::new() };
+    let repetition = repetition(graph, region, carried);
+    let inputs = carried.iter().map(|carried| (input_node(region, carried), carried.output));
+    inputs.filter(|input| repetition.steps.get(&input.0) == Some(&None)).collect()
 }
 
 /// The carried values that are only ever combined with more terms, and their inputs' nodes.
@@ -111,24 +125,57 @@ pub fn accumulators(
 }
 
 impl Region {
-    /// Whether a loop with this body only copies one element after another, or fills them in.
+    /// Whether a loop with this body only copies one element or record after another, or fills in
+    /// one element.
     pub fn is_plain_copy(&self, carried: &[Carried]) -> bool {
-        let Ok(store) = self.memory.final_stores().exactly_one() else { return false };
         let mut graph = self.graph.clone();
         let repetition = repetition(&mut graph, self, carried);
-        let is_moved = match (self.graph[store.value].kind.clone(), self.memory.events.len()) {
-            (Kind::Load { elem, .. }, 2) => elem == store.elem,
-            (_, 1) => repetition.is_invariant(&graph, store.value),
-            _ => false,
-        };
-        let mut steps = self.memory.events.iter().map(|event| {
+        let (stores, events) = (self.memory.final_stores().collect_vec(), &self.memory.events);
+        let moves = stores.iter().map(|store| match graph[store.value].kind {
+            Kind::Load { stream, offset, elem, .. } if elem == store.elem => {
+                Some((stream, store.stream, offset - store.offset))
+            }
+            _ => None,
+        });
+        let is_copy =
+            matches!({ moves }.all_equal_value(), Ok(Some(_))) && events.len() == 2 * stores.len();
+        let is_fill = matches!(&stores[..], [store] if events.len() == 1 && repetition.is_invariant(&graph, store.value));
+        let steps = events.iter().map(|event| {
             repetition.step_of(&mut graph, &self.memory[event.stream].form)?.as_const()
         });
-        is_moved
-            && self.graph.as_const(store.when).is_some()
-            && steps.all(|step| {
-                step.is_some_and(|step| step.unsigned_abs() == store.elem.bytes() as u64)
-            })
+        let stored: u64 = stores.iter().map(|store| store.elem.bytes() as u64).sum();
+        // Records that mix types have padding between their members.
+        let most =
+            if stores.iter().map(|store| store.elem).all_equal() { stored } else { 2 * stored };
+        (is_copy || is_fill)
+            && stores.iter().all(|store| self.graph.as_const(store.when).is_some())
+            && { steps }
+                .all(|step| step.is_some_and(|step| (stored..=most).contains(&step.unsigned_abs())))
+    }
+
+    /// An input that a loop with this body steps through records by, in elements, and the number of
+    /// neighbouring elements that it takes from each. It must walk along another array too.
+    pub fn record_size(&self, carried: &[Carried]) -> Option<(usize, usize)> {
+        let mut graph = self.graph.clone();
+        let repetition = repetition(&mut graph, self, carried);
+        let places = self
+            .memory
+            .events
+            .iter()
+            .map(|event| (event.stream, event.elem.bytes() as i64, event.offset));
+        let places = places.sorted_unstable().dedup().collect_vec();
+        let (mut found, mut walks) = (None, false);
+        for fields in places.chunk_by(|a, b| (a.0, a.1, a.2 + a.1) == *b) {
+            let (stream, size, _) = fields[0];
+            let step = repetition.step_of(&mut graph, &self.memory[stream].form)?;
+            walks |= step.as_const().is_some_and(|step| step != 0);
+            if let &[(atom, coef)] = &step.terms[..] {
+                let Kind::Input { index, .. } = graph[atom].kind else { return None };
+                let own = (coef == size && step.constant == 0).then_some((index, fields.len()))?;
+                (*found.get_or_insert(own) == own).then_some(())?;
+            }
+        }
+        found.filter(|_| walks)
     }
 
     /// How many trips of a loop with this body fill whole registers of `register_bytes` bytes;

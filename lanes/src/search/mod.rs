@@ -7,8 +7,9 @@ mod loops;
 use crate::check::{self, Reference};
 use crate::graph::{Fold, Graph, Kind, Node};
 use crate::guard::{Formula, Guard, Guarding, Repetition, Test, formula_of, premises};
-use crate::lower::{self, Lowered};
-use crate::simplify::{Body, Sharing, simplify};
+use crate::lower::{self, Lowered, Pace, Recent};
+use crate::region::Store;
+use crate::simplify::{Body, Sharing, butterflies, scans, simplify};
 use crate::target::Target;
 use crate::{Elem, LaneOp, Op, Program, Range, Region, Val};
 use attempts::Attempts;
@@ -42,10 +43,25 @@ pub struct Setting<'a> {
     pub target: Target<'a>,
     /// Whether accesses of two classes, with different bases, can overlap.
     pub may_alias: &'a dyn Fn(usize, usize) -> bool,
-    /// What is carried around, if the plan is the body of a loop.
-    pub repeats: Option<&'a [Carried]>,
-    /// Whether the plan is only a loop's tail, which is not worth a long search.
-    pub is_minor: bool,
+    /// What the region is.
+    pub role: Role<'a>,
+}
+
+/// What a region is, and what it carries from one run to the next.
+#[derive(Clone, Copy)]
+pub enum Role<'a> {
+    /// It runs once.
+    Block,
+    /// The body of a loop.
+    Loop(&'a [Carried]),
+    /// Trips that a loop leaves over. They run once, and are not worth a long search.
+    Tail(&'a [Carried]),
+}
+
+impl<'a> Setting<'a> {
+    fn repeats(&self) -> Option<&'a [Carried]> {
+        if let Role::Loop(carried) = self.role { Some(carried) } else { None }
+    }
 }
 
 /// Vector code for a region.
@@ -81,6 +97,8 @@ pub enum Declined {
 /// A plan must take no more than this share of the scalar code's price, less a fixed amount.
 const REQUIRED_SHARE: f32 = 0.8;
 const REQUIRED_SLOTS: f32 = 2.0;
+/// An update in place of no more elements than this is bound by latency.
+const TINY_UPDATE: usize = 4;
 /// A guard is mostly scalar work beside vector work, and LLVM shortens it further.
 const GUARD_WEIGHT: f32 = 0.6;
 /// A test for the usual strides goes first if it costs less than this share of the general one.
@@ -97,6 +115,9 @@ struct Search<'a> {
     region: &'a Region,
     setting: Setting<'a>,
     repetition: Option<Repetition>,
+    /// Whether it is a block that stores to places which it has read.
+    is_in_place: bool,
+    recent: Vec<Recent>,
 }
 
 /// The best plan for `region`. It is not checked yet.
@@ -125,10 +146,8 @@ pub fn bold_plan(region: &Region, setting: Setting, limit: f32) -> Option<Plan> 
         let node =
             |signed| is_leaf.then(|| graph.wrap(region.node(val), region.elem(val).bits(), signed));
         let nodes = [false, true].map(node);
-        let stake = stakes
-            .iter()
-            .find(|stake| nodes.iter().flatten().any(|node| stake.leaves.contains(node)))?;
-        Some((val, stake.range))
+        let mut pairs = stakes.iter().cartesian_product(nodes.into_iter().flatten());
+        Some((val, pairs.find_map(|(stake, node)| stake.range_for(&graph, node))?))
     });
     let narrowed = narrowed.collect();
     Some(Plan { narrowed, ..search.best(narrow, graph, &stakes, limit).ok()? })
@@ -153,6 +172,12 @@ impl Plan {
             indices: &region.indices,
             narrowed: &self.narrowed,
             discarded: region.memory.discarded.iter().filter_map(|&base| input_of(base)).collect(),
+            extents: region
+                .memory
+                .extents
+                .iter()
+                .filter_map(|(&base, &size)| Some((input_of(base)?, size)))
+                .collect(),
             may_overlap: &|a, b| {
                 classes_of(a)
                     .cartesian_product(classes_of(b).collect_vec())
@@ -166,20 +191,32 @@ impl Plan {
 
 impl<'a> Search<'a> {
     fn new(region: &'a Region, setting: Setting<'a>, graph: &mut Graph) -> Self {
-        let repetition = setting.repeats.map(|carried| loops::repetition(graph, region, carried));
-        Self { region, setting, repetition }
+        let repetition = setting.repeats().map(|carried| loops::repetition(graph, region, carried));
+        let was_read = |store: Store| {
+            region.memory.first_read(store.stream, store.offset..store.end()).is_some()
+        };
+        let is_in_place =
+            matches!(setting.role, Role::Block) && region.memory.final_stores().any(was_read);
+        let recent = repetition
+            .as_ref()
+            .map_or(Vec::new(), |repetition| loops::recent_stores(graph, region, repetition));
+        Self { region, setting, repetition, is_in_place, recent }
     }
 
     fn estimate(&self, program: &Program, costs: &[crate::target::Cost]) -> f32 {
         let is_invariant = |input: usize| {
-            self.setting.repeats.into_iter().flatten().all(|carried| carried.input != input)
+            self.setting.repeats().into_iter().flatten().all(|carried| carried.input != input)
         };
-        lower::estimate(
-            self.setting.target,
-            program,
-            costs,
-            self.setting.repeats.map(|_| &is_invariant as _),
-        )
+        let pace = match self.setting.role {
+            Role::Loop(_) => Pace::Repeats(&is_invariant),
+            _ if self.is_in_place
+                && self.region.memory.final_stores().nth(TINY_UPDATE).is_none() =>
+            {
+                Pace::InPlace
+            }
+            _ => Pace::Independent,
+        };
+        lower::estimate(self.setting.target, program, costs, pace)
     }
 
     /// The price of the recorded code, without what unrolling has made constant or unused.
@@ -210,13 +247,27 @@ impl<'a> Search<'a> {
         limit: f32,
     ) -> Result<Plan, Declined> {
         let limit = limit.min(self.scalar_slots() * REQUIRED_SHARE - REQUIRED_SLOTS);
-        let running = loops::running_inputs(self.region, &self.repetition);
+        let (isa, carried) = (
+            self.setting.target.isa,
+            loops::running_inputs(&mut graph, self.region, self.setting.role),
+        );
+        let running = carried
+            .iter()
+            .map(|carried| carried.0)
+            .filter(|_| self.repetition.is_some())
+            .collect_vec();
         let body = Body::of(self.region).prepared(&mut graph);
         let mut attempts = Attempts::new(self, limit);
-        for sharing in [Sharing::Keep, Sharing::Expand] {
-            let simple = simplify(&mut graph, &body, self.setting.target.isa, sharing, &running);
-            attempts.explore(&graph, simple);
-        }
+        let rebuilt = [
+            butterflies::rebuild(&mut graph, &body, isa),
+            scans::rebuild(&mut graph, &body, isa, &carried),
+        ];
+        let rebuilt = rebuilt.iter().flatten().map(|body| (body, Sharing::Keep));
+        let ways = [(&body, Sharing::Keep), (&body, Sharing::Expand)].into_iter().chain(rebuilt);
+        let bodies = ways
+            .map(|(body, sharing)| simplify(&mut graph, body, isa, sharing, &running))
+            .collect();
+        attempts.explore(&graph, bodies);
         let mut best = Err(Declined::NoGain);
         for Candidate { lowered, slots, accumulators } in attempts.finish(&graph) {
             let limit = best.as_ref().map_or(limit, |best: &Plan| best.slots);
@@ -227,7 +278,7 @@ impl<'a> Search<'a> {
                 best = best.or(Err(Declined::Overlap));
                 continue;
             };
-            let slots = slots + if self.setting.repeats.is_some() { 0.0 } else { guard_slots };
+            let slots = slots + if self.setting.repeats().is_some() { 0.0 } else { guard_slots };
             if slots < limit {
                 best = Ok(Plan {
                     program: lowered.finish(&self.region.memory),

@@ -52,10 +52,14 @@ pub fn demands(
     demands
 }
 
+/// [`demands`], without regard to ranges.
+pub fn exact_demands(graph: &Graph, body: &Body) -> Vec<u32> {
+    demands(graph, body, |node, position, bits| of_operand(graph, node, position, bits))
+}
+
 /// A body with the same results, whose nodes may differ in the bits that are not demanded.
 pub fn trim(graph: &mut Graph, body: &Body) -> Body {
-    let demands =
-        demands(graph, body, |node, position, bits| of_operand(graph, node, position, bits));
+    let demands = exact_demands(graph, body);
     body.rewritten(graph, |graph, old, args| {
         let bits = demands[old.index()];
         match graph[old].kind {

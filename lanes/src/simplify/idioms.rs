@@ -46,13 +46,22 @@ fn unscaled(graph: &mut Graph, scaled: Node, b: Node) -> Option<Node> {
     Some(graph.sum([(product, coef)], 0))
 }
 
+/// Whether at most `depth` steps compute a node from inputs and constants.
+fn is_of_inputs(graph: &Graph, node: Node, depth: u32) -> bool {
+    match graph[node].kind {
+        Kind::Const(_) | Kind::Input { .. } => true,
+        Kind::Load { .. } => false,
+        _ => depth > 0 && graph[node].args.iter().all(|&arg| is_of_inputs(graph, arg, depth - 1)),
+    }
+}
+
 /// `a < b`, where one side is a wide input and the other narrow. The input is cut down to the values
 /// that make a difference, once for all lanes.
 fn with_narrow_limit(graph: &mut Graph, a: Node, b: Node) -> Option<Node> {
     let is_limit = |graph: &Graph, node: Node| {
-        let (terms, _) = graph.as_sum(node);
-        let is_input = |term: &(Node, i128)| matches!(graph[term.0].kind, Kind::Input { .. });
-        !terms.is_empty() && terms.iter().all(is_input) && graph.range(node).width() > 16
+        graph.range(node).width() > 16
+            && graph.as_const(node).is_none()
+            && is_of_inputs(graph, node, 3)
     };
     let cut = |graph: &mut Graph, limit: Node, range: Range| {
         let args = [limit, graph.constant(range.lo), graph.constant(range.hi)];

@@ -1,15 +1,18 @@
 //! Rebuilds a region's graph once all uses are known: chains become one sum or fold, so that lanes
 //! which were associated differently look alike, and fixed-point idioms become operations.
 
+pub mod butterflies;
 pub mod demand;
 mod halves;
 mod idioms;
+pub mod scans;
 
 use crate::graph::{Expansions, Fold, Graph, Kind, Node};
 use crate::region::{Risk, Store};
 use crate::target::Isa;
 use crate::{Elem, Range, Region};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
@@ -38,6 +41,8 @@ pub struct Body {
     pub outputs: Vec<(Vec<Node>, Elem)>,
     /// The base and index of each stream.
     pub addresses: Vec<[Node; 2]>,
+    /// Packs that are settled, with their lanes in order. Some of the nodes may be dead.
+    pub packs: Vec<Vec<Node>>,
 }
 
 impl Body {
@@ -52,6 +57,7 @@ impl Body {
                 .iter()
                 .map(|stream| [stream.base, stream.index])
                 .collect(),
+            packs: Vec::new(),
         }
     }
 
@@ -76,7 +82,9 @@ impl Body {
             .map(|(lanes, elem)| (lanes.iter().copied().map(&new).collect(), *elem));
         let addresses = self.addresses.iter().map(|address| address.map(&new)).collect();
         let risks = self.risks.iter().map(|old| Risk { when: new(old.when), ..*old }).collect();
-        Self { stores: stores.collect(), risks, outputs: outputs.collect(), addresses }
+        let packs =
+            self.packs.iter().map(|lanes| lanes.iter().copied().map(&new).collect()).collect();
+        Self { stores: stores.collect(), risks, outputs: outputs.collect(), addresses, packs }
     }
 
     /// The body with each live node replaced by what `rule` makes of it and its new operands, or
@@ -103,8 +111,30 @@ impl Body {
 
     /// The body in the form that [`simplify`] starts from.
     pub fn prepared(&self, graph: &mut Graph) -> Self {
-        let separate = halves::separate(graph, self);
+        let separate = halves::separate(graph, &self.without_dead_risks(graph));
         demand::trim(graph, &separate)
+    }
+
+    /// The body without the runs of risky loads that nothing uses, and so without their conditions.
+    fn without_dead_risks(&self, graph: &Graph) -> Self {
+        let mut body = Self { risks: Vec::new(), ..self.clone() };
+        while body.risks.len() < self.risks.len() {
+            let loads =
+                graph.cone(body.roots()).into_iter().filter_map(|node| match graph[node].kind {
+                    Kind::Load { stream, offset, .. } => Some((stream, offset)),
+                    _ => None,
+                });
+            let loads: FxHashSet<_> = loads.collect();
+            let runs = self.risks.chunk_by(Risk::is_just_before);
+            let live = runs
+                .filter(|run| run.iter().any(|risk| loads.contains(&(risk.stream, risk.offset))));
+            let live = live.flatten().copied().collect_vec();
+            if live.len() == body.risks.len() {
+                break;
+            }
+            body.risks = live;
+        }
+        body
     }
 }
 
@@ -114,6 +144,8 @@ struct Rebuilder<'a> {
     sharing: Sharing,
     /// Whether a node dissolves into its users.
     absorbed: Vec<bool>,
+    /// Whether a node is part of a pack that is settled.
+    is_settled: Vec<bool>,
     rebuilt: Vec<Node>,
     /// Amounts that too few lanes are shifted by to fill a vector.
     rare_shifts: Vec<Node>,
@@ -141,8 +173,10 @@ pub fn simplify(
             uses_in_kin[arg.index()] += 1;
         }
     }
-    let absorbed =
-        (0..graph.len()).map(|at| uses_in_kin[at] > 0 && (uses[at] == 1 || is_running[at]));
+    let mut is_settled = vec![false; graph.len()];
+    body.packs.iter().flatten().for_each(|node| is_settled[node.index()] = true);
+    let absorbed = (0..graph.len())
+        .map(|at| uses_in_kin[at] > 0 && (uses[at] == 1 || is_running[at]) && !is_settled[at]);
     let (absorbed, rebuilt) = (absorbed.collect(), (0..graph.len()).map(Node::at).collect());
     let shifts = live
         .iter()
@@ -155,6 +189,7 @@ pub fn simplify(
         isa,
         sharing,
         absorbed,
+        is_settled,
         rebuilt,
         rare_shifts,
         expansions: Expansions::default(),
@@ -185,6 +220,10 @@ impl Rebuilder<'_> {
         let (def, range) = (self.graph[old].clone(), self.graph.range(old));
         self.graph.origin = self.graph.origin_of(old);
         let new = match def.kind {
+            // A lane that needs no absolute value keeps it, to stay like the others of its pack.
+            Kind::Abs if self.is_settled[def.args[0].index()] => {
+                return self.graph.add(Kind::Abs, &[self.rebuilt[def.args[0].index()]]);
+            }
             Kind::Sum { .. } => self.whole_sum(old),
             Kind::Fold(fold) => self.whole_fold(old, fold),
             _ => {

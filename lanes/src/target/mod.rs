@@ -3,6 +3,7 @@
 mod price;
 mod shuffles;
 
+use crate::Elem;
 pub use price::{Cost, Operand, Query, Target};
 
 /// The kind of instruction set.
@@ -25,6 +26,8 @@ pub struct Isa {
     pub registers: usize,
     /// The size of the blocks that cheap shuffles stay within.
     pub block_bytes: usize,
+    /// The fewest conditional accesses of 1, 2, 4 and 8 bytes that are done as one, under a mask.
+    pub least_masked: [usize; 4],
     /// The narrowest lane that can be multiplied.
     pub(crate) narrowest_product: u32,
     /// Whether lanes can be narrowed with saturation.
@@ -32,7 +35,7 @@ pub struct Isa {
     /// `Narrow` from 32 bits to unsigned 16, blends and inserts of any lane.
     pub(crate) blends: bool,
     /// Any shuffle of the bytes of a block.
-    pub(crate) shuffles_bytes: bool,
+    pub shuffles_bytes: bool,
     /// The narrowest lane, in bytes, that one instruction can take from anywhere in two registers.
     pub(crate) permutes_from: usize,
     /// `MulAddWords` and `SumDistances`.
@@ -70,6 +73,7 @@ impl Isa {
             register_bytes,
             registers,
             block_bytes: if is_x86 { 16 } else { register_bytes },
+            least_masked: [2; 4],
             narrowest_product: if is_x86 { 16 } else { 8 },
             saturates: family != Family::Other,
             blends: !is_x86 || x86("sse4.1"),
@@ -85,5 +89,10 @@ impl Isa {
             dots_bytes: family == Family::AArch64 && has("dotprod"),
             broadcasts: !is_x86 || x86("avx"),
         }
+    }
+
+    /// Whether a run of so many conditional accesses is done under a mask.
+    pub fn masks(&self, elem: Elem, count: usize) -> bool {
+        !elem.is_pointer() && count >= self.least_masked[elem.bytes().ilog2() as usize]
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Family, Isa, shuffles};
 use crate::{Across, Elem, LaneOp, Op, Ty};
+use std::ops::Range;
 
 /// What is known of an instruction's last operand.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -47,6 +48,10 @@ const fn cost(slots: f32, latency: f32) -> Cost {
 }
 
 const FREE: Cost = cost(0.0, 0.0);
+/// What a value costs each time it has to wait in memory for a register.
+const SPILL: f32 = 2.0;
+/// The slots for choosing between an address and a harmless one.
+const GATE: f32 = 0.7;
 
 /// An instruction set with its prices.
 #[derive(Clone, Copy)]
@@ -60,6 +65,22 @@ pub struct Target<'a> {
 impl Target<'_> {
     /// How many slots pass in a cycle.
     pub const SLOTS_PER_CYCLE: f32 = 3.0;
+
+    /// The slots that go to spills, if each value holds a vector register for a span of instructions.
+    pub fn spills(&self, spans: impl Iterator<Item = Range<usize>>) -> f32 {
+        let mut changes = Vec::new();
+        for span in spans {
+            changes.resize(changes.len().max(span.end + 1), 0);
+            changes[span.start] += 1;
+            changes[span.end] -= 1;
+        }
+        let (mut live, mut most) = (0, 0);
+        for change in changes {
+            live += change;
+            most = most.max(live);
+        }
+        SPILL * (most - self.isa.registers as i32).max(0) as f32
+    }
 
     /// The price of an instruction of any width.
     pub fn price(&self, query: Query) -> Cost {
@@ -78,21 +99,42 @@ impl Target<'_> {
                 cost(if query.operand == Operand::UniformConstant { 0.0 } else { 0.3 }, 0.0)
             }
             Op::Load { .. } | Op::Store { .. } => {
-                let is_masked = query.last.elem == Elem::I1;
+                let is_gated = query.last == Elem::I1.times(1);
+                let is_masked = query.last.elem == Elem::I1 && !is_gated;
                 let count = match ty.is_vector() && (is_masked || !is_x86) {
-                    true => (self.host)(query),
+                    true => {
+                        (self.host)(Query { last: if is_gated { ty } else { query.last }, ..query })
+                    }
                     false => {
                         registers(ty)
                             * (ty.bytes() % self.isa.register_bytes).count_ones().max(1) as f32
                     }
                 };
+                // A register as wide as a cache line nearly always spans two.
+                let count =
+                    if self.isa.register_bytes.min(ty.bytes()) >= 64 { 2.0 * count } else { count };
                 if matches!(op, Op::Load { .. }) {
-                    cost(0.7 * count, 5.0)
+                    cost(0.7 * count + if is_gated { GATE } else { 0.0 }, 5.0)
                 } else {
+                    // Taking the value out of its register is part of a store, and pays for the gate.
                     cost(1.4 * count, 0.0)
                 }
             }
-            Op::Shuffle(mask) => shuffles::price(self.isa, mask, query),
+            // The conditions of a vector go to a general register all at once.
+            Op::Shuffle(_) if ty == Elem::I1.times(1) => cost(0.3, 4.0),
+            Op::Shuffle(mask) => match shuffles::price(self.isa, mask, query) {
+                // Only the host knows what this target's shuffles take beyond the usual.
+                usual
+                    if self.isa.family == Family::Other
+                        && usual.slots > 0.0
+                        && ty.is_vector()
+                        && query.last.is_vector()
+                        && first.is_vector() =>
+                {
+                    Cost { slots: usual.slots + (self.host)(query), ..usual }
+                }
+                usual => usual,
+            },
             Op::Lane(op) if !ty.is_vector() => scalar(*op, query),
             Op::Lane(op) => {
                 let count = registers(ty).max(registers(first));
@@ -127,6 +169,8 @@ impl Target<'_> {
             Distance { .. } => 1.0,
             MulHigh { .. } if !is_x86 => 3.0,
             MulHigh { .. } | MulRound => 1.3,
+            // Only half of the vector units multiply.
+            Mul if !is_x86 && bits <= 32 => 2.0,
             _ if !is_x86 => return None,
             Add | Sub | And | Or | Xor | FNeg | FAbs | FAdd | FSub | FMul | FCmp(_) => 1.0,
             // The host prices this for the Pentium 4; since then it is as quick as a scalar one.

@@ -37,8 +37,10 @@ fn in_pairs(picks: &Picks) -> Option<Picks> {
 }
 
 fn of_register(isa: &Isa, mut picks: Picks, mut unit: usize, query: Query) -> f32 {
-    let sources: SmallVec<[usize; 4]> =
-        picks.iter().flatten().map(|pick| pick.0).unique().collect();
+    let mut sources: SmallVec<[usize; 32]> =
+        picks.iter().flatten().map(|pick| pick.0).dedup().collect();
+    sources.sort_unstable();
+    sources.dedup();
     let in_place =
         picks.iter().enumerate().all(|(lane, pick)| pick.is_none_or(|pick| pick.1 == lane));
     let is_loaded = query.operand == Operand::Loaded;
@@ -133,7 +135,8 @@ fn is_one_instruction(isa: &Isa, picks: &Picks, unit: usize, block: usize) -> bo
         picks.iter().enumerate().all(|(lane, pick)| {
             let (operand, wanted) = pattern(lane % block);
             pick.is_none_or(|(source, at)| {
-                *operands[operand].get_or_insert(source) == source
+                // An odd number of lanes leaves one over for a third operand.
+                operands.get_mut(operand).is_some_and(|own| *own.get_or_insert(source) == source)
                     && wanted.is_none_or(|wanted| wanted == at % whole)
             })
         })

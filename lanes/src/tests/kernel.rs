@@ -2,7 +2,7 @@
 
 use super::postfix::{self, apply, resize, type_of};
 use crate::target::{Family, Isa, Query, Target};
-use crate::{Access, Carried, Elem, LaneOp, Plan, Range, Region, Setting, Val};
+use crate::{Access, Carried, Elem, LaneOp, Plan, Range, Region, Role, Setting, Val};
 use itertools::Itertools;
 
 pub fn sse2() -> Isa {
@@ -107,10 +107,9 @@ impl Kernel {
     pub fn plans_at(&self, region: &Region, isa: &Isa, host: &dyn Fn(Query) -> f32) -> Vec<Plan> {
         let carried = [0, 1].map(|index| Carried { input: index, output: index });
         let setting = Setting {
-            is_minor: false,
             target: Target { isa, host },
             may_alias: &|_, _| self.may_alias,
-            repeats: self.repeats.then_some(&carried),
+            role: if self.repeats { Role::Loop(&carried) } else { Role::Block },
         };
         let plain = crate::plan(region, setting).ok();
         plain.into_iter().chain(crate::bold_plan(region, setting, f32::INFINITY)).collect()

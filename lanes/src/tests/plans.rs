@@ -3,7 +3,8 @@
 use super::kernel::{Kernel, avx2, neon, sse2};
 use super::postfix::{self, TYPES};
 use super::{pick, seeds};
-use crate::target::{Family, Isa, Query};
+use crate::target::{Family, Isa, Operand, Query, Target};
+use crate::{Elem, Op};
 use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -66,4 +67,18 @@ fn planning_again_gives_the_same_plans() {
         format!("{:?}", kernel.plans(&kernel.region(), &avx2()))
     };
     assert_eq!(seeds(30).map(plans).collect_vec(), seeds(30).map(plans).collect_vec());
+}
+
+#[test]
+fn shuffles_of_any_length_have_a_price() {
+    for mut rng in seeds(2000) {
+        let (isa, elem) = (pick(&mut rng, &[sse2, avx2, neon])(), Elem::int(8 << rng.u32(..4)));
+        let (first, stride) = (elem.times(rng.usize(2..40)), rng.usize(1..4));
+        let lanes = (0..rng.usize(1..40)).map(|lane| lane * stride % (2 * first.lanes));
+        let mask = lanes.map(|lane| (rng.u8(..4) > 0).then_some(lane)).collect_vec();
+        let (ty, op) = (elem.times(mask.len()), &Op::Shuffle(mask.into()));
+        let query = Query { op, ty, first, last: first, operand: Operand::Varying };
+        let slots = Target { isa: &isa, host: &|_| 1.0 }.price(query).slots;
+        assert!((0.0..1000.0).contains(&slots), "{query:?}");
+    }
 }

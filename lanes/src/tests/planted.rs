@@ -110,3 +110,14 @@ fn a_wrong_accumulator_is_found() {
     let kernel = Kernel { repeats: true, ..Kernel::new("u8 u8 sum", "a b - abs") };
     assert!(is_found(&kernel, |plan| plan.accumulators[0].op = LaneOp::UMax));
 }
+
+#[test]
+fn a_load_of_bytes_that_may_be_absent_is_found() {
+    let kernel = Kernel::new("u8 u8", "a 1 +");
+    assert!(is_found(&kernel, |plan| {
+        let insts = &mut plan.program.insts;
+        let load = insts.iter().find(|inst| matches!(inst.op, Op::Load { .. })).expect("a load");
+        let wider = Inst { ty: load.ty.elem.times(64 * load.ty.lanes), ..load.clone() };
+        insts.push(wider);
+    }));
+}

@@ -12,6 +12,7 @@ mod bytes;
 mod compares;
 mod counters;
 mod loads;
+mod pairs;
 mod run;
 mod stores;
 
@@ -59,8 +60,11 @@ fn run<'ir>(function: Function<'ir>, context: &PassContext, is_last: bool) -> bo
         }
         if is_last {
             let stores = stores_in(block).collect::<Vec<_>>().into_iter();
-            let unused: Vec<_> =
-                stores.filter_map(|store| counters::split(store, context)).collect();
+            let unused: Vec<_> = stores
+                .filter_map(|store| {
+                    counters::split(store, context).or_else(|| pairs::split(store, context))
+                })
+                .collect();
             changed |= !unused.is_empty();
             Value::sweep(unused);
         }

@@ -1,17 +1,22 @@
 //! Vectorizes straight-line regions, constant-trip loops within them included.
 
 use super::emit::Emitter;
-use super::lift::{Lifted, Reach, lift_blocks};
+use super::lift::{Lifted, Reach, Walked, lift_blocks};
 use super::{DONE, Vectorizer, rival};
 use crate::bisect::allows_rewrite;
 use itertools::Itertools;
 use rvtti_ffi::ir::{Block, Builder, Opcode, Value};
 use rvtti_ffi::scratch::{End, Part};
-use rvtti_lanes::{Declined, Elem, Plan};
+use rvtti_lanes::{Declined, Elem, Plan, Role};
+use std::cell::OnceCell;
 
 /// A plan must cost less than this share of what stock's code does, less a fixed amount.
 const REQUIRED_SHARE: f32 = 0.92;
 const REQUIRED_SLOTS: f32 = 3.0;
+
+/// The same with gated stores, which cost as much where branches would skip them all.
+const REQUIRED_SHARE_WITH_GATES: f32 = 0.65;
+const REQUIRED_SLOTS_WITH_GATES: f32 = 20.0;
 
 /// What a region may cost, as a share of stock's code, when its inputs are larger than was bet.
 const MOST_FOR_A_LOST_BET: f32 = 1.1;
@@ -44,10 +49,23 @@ impl<'ir> Vectorizer<'_, 'ir> {
         while let Some(first) = position.filter(|_| self.rewrites < super::MOST_REWRITES) {
             let block = first.block().expect("an instruction");
             let reach = if self.piecemeal.contains(&block) { Reach::Piece } else { Reach::All };
-            let (end, mut blocks, lifted) = lift_blocks(self, first, reach);
+            let Walked { end, mut blocks, lifted, other_stride } =
+                lift_blocks(self, first, reach, None);
             let shared = blocks.pop_if(|last| !self.context.dominates(block, *last));
             let outcome = lifted.map_or(Err(Declined::NothingAlike), |lifted| {
-                self.try_region(first, end, &lifted, shared)
+                let turned =
+                    other_stride.map(|stride| lift_blocks(self, first, reach, Some(stride)));
+                let turned =
+                    turned.filter(|turned| turned.end == end).and_then(|turned| turned.lifted);
+                let turned = turned.filter(|turned| {
+                    (&turned.outputs, &turned.hoisted) == (&lifted.outputs, &lifted.hoisted)
+                });
+                self.try_region(
+                    first,
+                    end,
+                    &[lifted].into_iter().chain(turned).collect_vec(),
+                    shared,
+                )
             });
             if outcome.is_err_and(|declined| declined != Declined::NothingAlike) && blocks.len() > 1
             {
@@ -80,32 +98,26 @@ impl<'ir> Vectorizer<'_, 'ir> {
         }
     }
 
-    /// The last block is `shared` if other code comes to it too.
-    fn try_region(
-        &mut self,
-        first: Value<'ir>,
-        end: End<'ir>,
+    /// The confirmed plans for one version of a region that beat the price of `stock`.
+    fn plans_for(
+        &self,
         lifted: &Lifted<'ir>,
-        shared: Option<Block<'ir>>,
-    ) -> Result<(), Declined> {
-        let at = lifted.accesses.first().copied().unwrap_or(first);
-        let plain = self.plan(lifted, None);
-        let bold = self.bold_plan(lifted, None, &plain);
+        at: Value<'ir>,
+        stock: &dyn Fn() -> f32,
+    ) -> Result<Vec<Plan>, Declined> {
+        let plain = self.plan(lifted, Role::Block);
+        let bold = self.bold_plan(lifted, Role::Block, plain.as_ref());
         if let (None, &Err(declined)) = (&bold, &plain) {
             self.report(at, declined);
             return Err(declined);
         }
-        let part = Part {
-            blocks: lifted.blocks.clone(),
-            first,
-            end,
-            results: lifted.outputs.clone(),
-            locals: lifted.locals.clone(),
-        };
-        let stock = rival::price_blocks(self, &part);
+        let stock = stock();
         let mut plans = bold.into_iter().chain(plain.ok()).collect_vec();
         let least = plans[0].slots;
-        plans.retain(|plan| plan.slots < REQUIRED_SHARE * stock - REQUIRED_SLOTS);
+        plans.retain(|plan| match plan.program.has_gated_stores() {
+            true => plan.slots < REQUIRED_SHARE_WITH_GATES * stock - REQUIRED_SLOTS_WITH_GATES,
+            false => plan.slots < REQUIRED_SHARE * stock - REQUIRED_SLOTS,
+        });
         // A bet that is lost must still not cost much more than stock's code.
         if let [first, rest @ ..] = &plans[..]
             && !first.narrowed.is_empty()
@@ -116,13 +128,43 @@ impl<'ir> Vectorizer<'_, 'ir> {
         }
         if plans.is_empty() {
             self.report_rival(at, least, stock);
-            return Ok(());
+            return Ok(plans);
         }
         plans.retain(|plan| self.confirms(lifted, plan, at));
-        let best = plans.first().ok_or(Declined::NoGain)?;
-        if !allows_rewrite(self.context, at) {
-            return Ok(());
-        }
+        Some(plans).filter(|plans| !plans.is_empty()).ok_or(Declined::NoGain)
+    }
+
+    /// The `versions` differ only in what they assume. The last block is `shared` if other code
+    /// comes to it too.
+    fn try_region(
+        &mut self,
+        first: Value<'ir>,
+        end: End<'ir>,
+        versions: &[Lifted<'ir>],
+        shared: Option<Block<'ir>>,
+    ) -> Result<(), Declined> {
+        let lifted = &versions[0];
+        let at = lifted.accesses.first().copied().unwrap_or(first);
+        let part = || Part {
+            blocks: lifted.blocks.clone(),
+            first,
+            end,
+            results: lifted.outputs.clone(),
+            locals: lifted.locals.clone(),
+        };
+        let price = OnceCell::new();
+        let stock = || *price.get_or_init(|| rival::price_blocks(self, &part()));
+        let found =
+            versions.iter().map(|version| self.plans_for(version, at, &stock)).collect_vec();
+        let plans = versions
+            .iter()
+            .zip(&found)
+            .flat_map(|(version, plans)| plans.iter().flatten().map(move |plan| (version, plan)));
+        let plans = plans.collect_vec();
+        let Some(&(_, best)) = plans.first().filter(|_| allows_rewrite(self.context, at)) else {
+            return found[0].as_ref().map(drop).map_err(|&declined| declined);
+        };
+        let stock = stock();
         let (name, guard) = match (&best.guard, &best.narrowed[..]) {
             (None, _) => ("Block", ""),
             (_, []) => ("GuardedBlock", ", behind a run-time test"),
@@ -135,7 +177,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
         self.context.remarks.passed(at, name, message);
         let own = lifted.accesses.iter().filter(|access| access.block() != shared);
         own.for_each(|access| access.mark(DONE));
-        self.rewrite_region(first, end, lifted, &plans);
+        self.rewrite_region(first, end, &plans);
         Ok(())
     }
 
@@ -145,9 +187,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
         &mut self,
         first: Value<'ir>,
         end: End<'ir>,
-        lifted: &Lifted<'ir>,
-        plans: &[Plan],
+        plans: &[(&Lifted<'ir>, &Plan)],
     ) {
+        let lifted = plans[0].0;
         let after = match end {
             End::Before(instruction) => instruction.split_block(),
             End::Edge(from, to) => from.split_edge(to),
@@ -157,7 +199,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
         head.terminator().erase();
         lifted.hoisted.iter().for_each(|&value| Builder::at_end(head).take(value));
         let mut ways = Vec::new();
-        for plan in plans {
+        for (lifted, plan) in plans {
             let [fast, next] = [(); 2].map(|()| original.insert_before());
             let emitter = Emitter::new(fast, lifted, self.machine.family);
             ways.push((fast, emitter.body(&plan.program, &|_| None)));

@@ -3,12 +3,12 @@
 //! A store is whole if all lanes are on, and else loops over those that are. A load with a lane that
 //! is on cannot fault within that lane's page, so it is whole unless it crosses a page.
 
-use super::DONE;
 use super::ahead::ReadAhead;
 use super::machine::Machine;
 use super::operations::ty_of;
+use super::{DONE, gates};
 use itertools::Itertools;
-use rvtti_ffi::ir::IntPredicate::{LLVMIntEQ, LLVMIntULE};
+use rvtti_ffi::ir::IntPredicate::{LLVMIntEQ, LLVMIntNE, LLVMIntULE};
 use rvtti_ffi::ir::{Block, Builder, Opcode, Value};
 use rvtti_lanes::target::Query;
 use rvtti_lanes::{Op, Ty};
@@ -113,9 +113,8 @@ impl<'ir> Access<'ir> {
                 builder.icmp(LLVMIntULE, start, word.constant(ahead.page as u64 - bytes as u64));
             builder.branch(fits, whole.0, crosses.0).mark_likely();
             // A branch on the mask would often be mispredicted.
-            let zeros = open.0.function().module().add_constant(&vec![0; bytes], 1);
-            let pointer = whole.1.select(self.is_empty(&whole.1), zeros, self.pointer);
-            pointer.mark("unpredictable");
+            let is_read = whole.1.icmp(LLVMIntNE, self.bits, word.zero());
+            let pointer = gates::source(&whole.1, open.0.function(), is_read, self.pointer);
             loaded.add_incoming(ahead.load(&whole.1, ty, bytes, pointer), whole.0);
             whole.1.jump(self.after);
             open = crosses;

@@ -10,10 +10,14 @@ use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Opcode, Value};
 use rvtti_ffi::scratch::{End, Part};
-use rvtti_lanes::{Carried, Declined};
+use rvtti_lanes::{Carried, Declined, Elem, Inst, Role};
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// A plan must cost less than this share of what stock's loop does.
 const REQUIRED_SHARE: f32 = 0.88;
+/// The same where shuffles of bytes and words take sequences that are hard to price.
+const REQUIRED_SHARE_ON_SSE2: f32 = 0.75;
 /// The same for a loop inside another. Rows are often too short for stock's widest step.
 const REQUIRED_SHARE_OF_ROWS: f32 = 1.1;
 /// The slots that counting and branching add to each trip.
@@ -65,10 +69,13 @@ impl<'ir> Vectorizer<'_, 'ir> {
             let (lifted, carried) = lift_trips(self, cycle, latch, 1, &version)?;
             Some(Trip { lifted, carried, version })
         };
-        let trips = lift(Version::default()).map_or_else(
-            || versions::of_switch(cycle, context).into_iter().filter_map(lift).collect(),
-            |plain| vec![plain],
-        );
+        let plain = lift(Version::default());
+        let versions = match &plain {
+            Some(one) => versions::of_record_size(&one.lifted, &one.carried),
+            None => versions::of_switch(cycle, context),
+        };
+        let mut trips = versions.into_iter().filter_map(lift).collect_vec();
+        trips.extend(plain.filter(|_| trips.is_empty()));
         let Some(one) = trips.first() else {
             return self.try_rows(cycle, latch).unwrap_or_default();
         };
@@ -96,25 +103,12 @@ impl<'ir> Vectorizer<'_, 'ir> {
     ) -> Result<Step<'ir>, Declined> {
         let (lifted, carried) = lift_trips(self, counted.cycle, counted.latch, trips, version)
             .ok_or(Declined::NothingAlike)?;
-        let lifted = Lifted { is_tail: !repeats, ..lifted };
-        let plan = self.plan(&lifted, repeats.then_some(&carried))?;
-        Ok(Step { trips, lifted, plan, repeats })
+        let plan =
+            self.plan(&lifted, if repeats { Role::Loop(&carried) } else { Role::Tail(&carried) })?;
+        Ok(Step { trips, lifted: Rc::new(lifted), plan, repeats })
     }
 
-    /// A loop like `main` that bets on small weights.
-    fn bold_step(
-        &self,
-        counted: &Counted<'ir>,
-        version: &Version<'ir>,
-        main: &Step<'ir>,
-    ) -> Option<Step<'ir>> {
-        let (lifted, carried) =
-            lift_trips(self, counted.cycle, counted.latch, main.trips, version)?;
-        let plan = self.bold_plan(&lifted, Some(&carried), &Ok(main.plan.clone()))?;
-        Some(Step { lifted, plan, ..*main })
-    }
-
-    fn price_of_stock(&self, counted: &Counted<'ir>, one: &Lifted<'ir>) -> f32 {
+    fn price_of_stock(&self, counted: &Counted<'ir>, one: &Lifted<'ir>, version: &Version) -> f32 {
         let Counted { cycle, exit: (from, to), .. } = *counted;
         let is_always_computed = |value: &Value<'ir>| {
             let mut exiting = to.predecessors().filter(|&block| cycle.contains(block));
@@ -129,7 +123,8 @@ impl<'ir> Vectorizer<'_, 'ir> {
             results: counted.results.iter().copied().filter(is_always_computed).collect(),
             locals: one.locals.clone(),
         };
-        rival::price_trip(self, &part)
+        // Stock's vector loop bets on a stride of 1, and so never runs for larger records.
+        rival::price_trip(self, &part, version.fixed.iter().all(|fixed| fixed.1 <= 1))
     }
 
     /// The steps for one version, and the price of a trip with them and with stock's code. There
@@ -138,6 +133,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
         &self,
         counted: &Counted<'ir>,
         Trip { lifted: one, carried, version }: &Trip<'ir>,
+        stock: &OnceCell<f32>,
     ) -> Result<(Vec<Step<'ir>>, [f32; 2]), Declined> {
         let (context, cycle) = (self.context, counted.cycle);
         // Stock copies as fast as memory allows, and ordinary code has many such loops.
@@ -154,12 +150,20 @@ impl<'ir> Vectorizer<'_, 'ir> {
         if main.plan.slots < LIGHT_BODY && 2 * main.trips <= most {
             main = self.step(counted, version, 2 * main.trips, true).unwrap_or(main);
         }
-        let (ours, stock) =
-            ((main.plan.slots + OVERHEAD) / main.trips as f32, self.price_of_stock(counted, one));
-        if ours >= stock * if is_row { REQUIRED_SHARE_OF_ROWS } else { REQUIRED_SHARE } {
+        let (ours, stock) = (
+            (main.plan.slots + OVERHEAD) / main.trips as f32,
+            *stock.get_or_init(|| self.price_of_stock(counted, one, version)),
+        );
+        let is_narrow =
+            |inst: &Inst| inst.ty.is_vector() && matches!(inst.ty.elem, Elem::I8 | Elem::I16);
+        let is_unsure =
+            !self.machine.isa().shuffles_bytes && main.plan.program.insts.iter().any(is_narrow);
+        let share = if is_unsure { REQUIRED_SHARE_ON_SSE2 } else { REQUIRED_SHARE };
+        if ours >= stock * if is_row { REQUIRED_SHARE_OF_ROWS } else { share } {
             return Ok((Vec::new(), [ours, stock]));
         }
-        let bold = self.bold_step(counted, version, &main);
+        let bold = self.bold_plan(&main.lifted, Role::Loop(carried), Ok(&main.plan));
+        let bold = bold.map(|plan| Step { lifted: Rc::clone(&main.lifted), plan, ..main });
         let left_over = context
             .constant_trips(cycle)
             .map(|trips| trips as usize - usize::from(!counted.can_finish));
@@ -183,13 +187,14 @@ impl<'ir> Vectorizer<'_, 'ir> {
         trips: &[Trip<'ir>],
         at: Value<'ir>,
     ) -> Result<(), Declined> {
-        let (mut steps, [ours, stock]) = self.steps_for(counted, &trips[0])?;
+        let price = OnceCell::new();
+        let (mut steps, [ours, stock]) = self.steps_for(counted, &trips[0], &price)?;
         if steps.is_empty() {
             self.report_rival(at, ours, stock);
             return Ok(());
         }
         for other in &trips[1..] {
-            steps.extend(self.steps_for(counted, other)?.0);
+            steps.extend(self.steps_for(counted, other, &price)?.0);
         }
         if !steps.iter().all(|step| self.confirms(&step.lifted, &step.plan, at)) {
             return Ok(());

@@ -2,7 +2,7 @@
 
 use super::ahead::ReadAhead;
 use super::by_lane;
-use super::operations::{action_of, type_of};
+use super::operations::{action_of, type_of, widened_mask};
 use rustc_hash::FxHashMap;
 use rvtti_ffi::costs::{Action, Operation};
 use rvtti_ffi::ir::{Function, Opcode};
@@ -33,7 +33,12 @@ pub struct Machine<'a, 'ir> {
 impl<'a, 'ir> Machine<'a, 'ir> {
     /// `None` if the function cannot use vectors of at least 16 bytes.
     pub fn new(function: Function<'ir>, context: &'a PassContext) -> Option<Self> {
-        let (module, register_bytes) = (function.module(), context.vector_bytes(function) as usize);
+        let (module, mut register_bytes) =
+            (function.module(), context.vector_bytes(function) as usize);
+        // TTI counts RISC-V's registers in pairs, but shuffling a pair takes four times the work.
+        if module.triple().starts_with("riscv") && register_bytes > 16 {
+            register_bytes /= 2;
+        }
         let family = match module.triple().split('-').next()? {
             "x86_64" | "i386" | "i486" | "i586" | "i686" => Family::X86,
             "aarch64" | "arm64" => Family::AArch64,
@@ -59,9 +64,15 @@ impl<'a, 'ir> Machine<'a, 'ir> {
     pub fn isa(&self) -> &Isa {
         self.isa.get_or_init(|| {
             let registers = self.context.vector_registers(self.function) as usize;
-            Isa::new(self.family, self.register_bytes, registers, |feature| {
+            let mut isa = Isa::new(self.family, self.register_bytes, registers, |feature| {
                 self.has_feature(feature)
-            })
+            });
+            isa.least_masked =
+                [Elem::I8, Elem::I16, Elem::I32, Elem::I64].map(|elem| match self.can_mask(elem) {
+                    true => LEAST_MASKED,
+                    false => self.reads_ahead().map_or(usize::MAX, |_| LEAST_WITHOUT_MASKS),
+                });
+            isa
         })
     }
 
@@ -91,14 +102,6 @@ impl<'a, 'ir> Machine<'a, 'ir> {
         (self.family == Family::X86).then(|| ReadAhead::new(self))?
     }
 
-    /// Whether a run of conditional accesses can be one, with the target's masks or without them.
-    pub fn can_do_by_lane(&self, elem: Elem, count: usize) -> bool {
-        if self.can_mask(elem) {
-            return count >= LEAST_MASKED;
-        }
-        count >= LEAST_WITHOUT_MASKS && self.reads_ahead().is_some()
-    }
-
     pub fn can_mask(&self, elem: Elem) -> bool {
         let ty = type_of(elem.times(16 / elem.bytes()), self.function.module().context());
         self.context.has_masked_store(self.function, ty)
@@ -118,6 +121,15 @@ impl<'a, 'ir> Machine<'a, 'ir> {
             Op::Load { align } => (Action::Opcode(Opcode::LLVMLoad), align),
             Op::Store { align } => (Action::Opcode(Opcode::LLVMStore), align),
             Op::Lane(op) => (action_of(op)?, 1),
+            Op::Shuffle(ref mask) => {
+                let lanes = query.first.lanes.max(query.last.lanes);
+                let operand = type_of(query.ty.elem.times(lanes), self.function.module().context());
+                return self.context.shuffle_cost(
+                    self.function,
+                    operand,
+                    &widened_mask(mask, query.first.lanes, lanes),
+                );
+            }
             _ => return None,
         };
         let is_masked = query.last.elem == Elem::I1;

@@ -12,6 +12,7 @@ mod ahead;
 mod blocks;
 mod by_lane;
 mod emit;
+mod gates;
 mod idioms;
 mod lift;
 mod loops;
@@ -28,7 +29,7 @@ use machine::Machine;
 use rustc_hash::{FxHashMap, FxHashSet};
 use rvtti_ffi::ir::{Block, Function, Value};
 use rvtti_ffi::pass::{Pass, PassContext, Point, Run};
-use rvtti_lanes::{Carried, Declined, Plan, Setting, Val};
+use rvtti_lanes::{Declined, Plan, Role, Setting, Val};
 use std::cell::{Cell, RefCell};
 
 pub const PASS: Pass = Pass {
@@ -92,11 +93,19 @@ fn run(function: Function, context: &PassContext) -> bool {
         size,
     };
     let order = function.blocks_in_order();
-    let promising = survey::promising_blocks(&order, context);
-    for block in order.into_iter().filter(|block| promising.contains(block)) {
-        vectorizer.try_idioms(block);
-        vectorizer.try_loop(block);
-        vectorizer.try_blocks(block);
+    let survey = survey::Survey::of(&order, context);
+    for block in order {
+        let (is_header, is_start) =
+            (survey.headers.contains(&block), survey.starts.contains(&block));
+        if is_header || is_start {
+            vectorizer.try_idioms(block);
+        }
+        if is_header {
+            vectorizer.try_loop(block);
+        }
+        if is_start {
+            vectorizer.try_blocks(block);
+        }
         if vectorizer.rewrites >= MOST_REWRITES {
             let message = format_args!("the rest is left as it is, after {MOST_REWRITES} rewrites");
             context.remarks.missed(block.terminator(), "Budget", message);
@@ -134,40 +143,37 @@ impl<'ir> Vectorizer<'_, 'ir> {
     fn in_setting<T>(
         &self,
         lifted: &Lifted<'ir>,
-        repeats: Option<&[Carried]>,
+        role: Role,
         body: impl FnOnce(Setting) -> T,
     ) -> T {
-        let is_minor = lifted.is_tail;
         self.machine.with_target(|target| {
-            self.with_aliases(lifted, |may_alias| {
-                body(Setting { target, may_alias, repeats, is_minor })
-            })
+            self.with_aliases(lifted, |may_alias| body(Setting { target, may_alias, role }))
         })
     }
 
-    fn plan(&self, lifted: &Lifted<'ir>, repeats: Option<&[Carried]>) -> Result<Plan, Declined> {
+    fn plan(&self, lifted: &Lifted<'ir>, role: Role) -> Result<Plan, Declined> {
         if !lifted.region.has_alike(Val::at(lifted.region.scalar().insts.len())) {
             return Err(Declined::NothingAlike);
         }
         if lifted.region.is_mostly_lookups() {
             return Err(Declined::Lookups);
         }
-        self.in_setting(lifted, repeats, |setting| rvtti_lanes::plan(&lifted.region, setting))
+        self.in_setting(lifted, role, |setting| rvtti_lanes::plan(&lifted.region, setting))
     }
 
     /// A plan that bets on small inputs, if it gains much on the `plain` one.
     fn bold_plan(
         &self,
         lifted: &Lifted<'ir>,
-        repeats: Option<&[Carried]>,
-        plain: &Result<Plan, Declined>,
+        role: Role,
+        plain: Result<&Plan, &Declined>,
     ) -> Option<Plan> {
         let limit = match plain {
             Ok(plain) => BOLD_SHARE * plain.slots,
             Err(Declined::NoGain) => f32::INFINITY,
             Err(_) => return None,
         };
-        self.in_setting(lifted, repeats, |setting| {
+        self.in_setting(lifted, role, |setting| {
             rvtti_lanes::bold_plan(&lifted.region, setting, limit)
         })
     }

@@ -142,6 +142,12 @@ pub fn operation_of(instruction: Value<'_>) -> Option<(LaneOp, SmallVec<[Value<'
     Some((op, operands))
 }
 
+/// A mask for operands that were both widened to `lanes` lanes, of which the first had `first`.
+pub fn widened_mask(mask: &[Option<usize>], first: usize, lanes: usize) -> Vec<i32> {
+    let widened = |lane: usize| if lane < first { lane } else { lane - first + lanes };
+    mask.iter().map(|pick| pick.map_or(-1, |lane| widened(lane) as i32)).collect()
+}
+
 pub fn ty_of(ty: Type, module: Module) -> Option<Ty> {
     let (scalar, lanes) = ty.as_vector().unwrap_or((ty, 1));
     let elem = match scalar.kind() {

@@ -13,14 +13,17 @@ use rvtti_lanes::target::{Operand, Query, Target};
 use rvtti_lanes::{Across, Elem, LaneOp, Op, Ty};
 
 /// The slots that a branch on data loses, on average, when it is mispredicted now and then.
-const BRANCH: f32 = 4.0;
+const BRANCH: f32 = 6.0;
+
+/// How often a branch on data skips the work that it guards.
+const SKIPPED: f32 = 0.3;
 
 /// What `default<O3>` runs from its vectorizers on.
-fn stock_passes(vectorizer: &Vectorizer, unrolls: bool) -> String {
+fn stock_passes(vectorizer: &Vectorizer, widens: bool, unrolls: bool) -> String {
     const COMBINE: &str = "instcombine<no-verify-fixpoint>";
     let pipeline = vectorizer.context.pipeline;
     let passes = [
-        (pipeline.loop_vectorize, "loop-vectorize"),
+        (pipeline.loop_vectorize && widens, "loop-vectorize"),
         (true, COMBINE),
         (true, "simplifycfg<hoist-common-insts;sink-common-insts;no-keep-loops>"),
         (pipeline.slp_vectorize, "slp-vectorizer"),
@@ -33,14 +36,16 @@ fn stock_passes(vectorizer: &Vectorizer, unrolls: bool) -> String {
 }
 
 pub fn price_blocks(vectorizer: &Vectorizer, part: &Part) -> f32 {
-    let scratch = vectorizer.context.scratch(part, &stock_passes(vectorizer, true));
+    let scratch = vectorizer.context.scratch(part, &stock_passes(vectorizer, true, true));
     Pricer { vectorizer }.blocks(scratch.function(), None)
 }
 
-/// The price of one trip of the loop that `part` is.
-pub fn price_trip(vectorizer: &Vectorizer, part: &Part) -> f32 {
-    let (context, scratch) =
-        (vectorizer.context, vectorizer.context.scratch(part, &stock_passes(vectorizer, false)));
+/// The price of one trip of the loop that `part` is. Unless stock `widens` it, each trip runs alone.
+pub fn price_trip(vectorizer: &Vectorizer, part: &Part, widens: bool) -> f32 {
+    let (context, scratch) = (
+        vectorizer.context,
+        vectorizer.context.scratch(part, &stock_passes(vectorizer, widens, false)),
+    );
     let cycles =
         scratch.function().blocks_in_order().into_iter().filter_map(|block| context.loop_of(block));
     let pricer = Pricer { vectorizer };
@@ -123,9 +128,15 @@ impl Pricer<'_, '_> {
                 [a, b] if is_exit(*a) != is_exit(*b) => {
                     [a, b].map(|next| f32::from(!is_exit(*next)))
                 }
-                [_, _] => {
+                [a, b] => {
                     branch = BRANCH;
-                    [0.5; 2]
+                    let is_skip = |next: &Block| context.post_dominator(block) == Some(*next);
+                    let share = |own, other| match (is_skip(own), is_skip(other)) {
+                        (true, false) => SKIPPED,
+                        (false, true) => 1.0 - SKIPPED,
+                        _ => 0.5,
+                    };
+                    [share(a, b), share(b, a)]
                 }
                 _ => [1.0; 2],
             };
@@ -138,6 +149,7 @@ impl Pricer<'_, '_> {
                     .instructions()
                     .filter_map(|instruction| slots_of(target, instruction))
                     .sum::<f32>()
+                    + spills_of(target, block)
             };
             total += own
                 * (branch
@@ -145,6 +157,19 @@ impl Pricer<'_, '_> {
         }
         total
     }
+}
+
+/// The spills of a block that computes in floating point, whose scalars hold vector registers too.
+fn spills_of(target: Target, block: Block) -> f32 {
+    let (module, places): (_, FxHashMap<_, _>) =
+        (block.function().module(), block.instructions().zip(0..).collect());
+    let floats = block
+        .instructions()
+        .filter(|value| ty_of(value.ty(), module).is_some_and(|ty| ty.elem.is_float()));
+    target.spills(floats.map(|value| {
+        let own = places[&value];
+        own..value.users().filter_map(|user| places.get(&user).copied()).fold(own, usize::max)
+    }))
 }
 
 /// Whether a block does nothing but leave, as the copy's side exit does.

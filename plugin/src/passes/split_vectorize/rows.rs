@@ -11,6 +11,7 @@ use super::versions::row_length;
 use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::Block;
+use rvtti_lanes::Role;
 
 const WIDTHS: [usize; 3] = [16, 8, 4];
 /// Marks a loop that has its versions.
@@ -63,8 +64,8 @@ impl<'ir> Vectorizer<'_, 'ir> {
             .min(if version.rows.is_some() { 2 } else { 1 })
             .min(most_trips_a_step(&one));
         let (lifted, carried) = lift_trips(self, cycle, latch, trips, version)?;
-        let plain = self.plan(&lifted, Some(&carried));
-        let plan = self.bold_plan(&lifted, Some(&carried), &plain).or(plain.ok())?;
-        Some(Step { trips, lifted, plan, repeats: true })
+        let plain = self.plan(&lifted, Role::Loop(&carried));
+        let plan = self.bold_plan(&lifted, Role::Loop(&carried), plain.as_ref()).or(plain.ok())?;
+        Some(Step { trips, lifted: lifted.into(), plan, repeats: true })
     }
 }

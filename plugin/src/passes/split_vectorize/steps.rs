@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Builder, IntPredicate, Opcode, TypeKind, Value};
 use rvtti_lanes::{Across, LaneOp, Op, Plan, Program};
+use std::rc::Rc;
 
 /// A loop with one latch and a trip count.
 pub struct Counted<'ir> {
@@ -46,7 +47,7 @@ impl<'ir> Counted<'ir> {
 /// Vector code for some trips at once.
 pub struct Step<'ir> {
     pub trips: usize,
-    pub lifted: Lifted<'ir>,
+    pub lifted: Rc<Lifted<'ir>>,
     pub plan: Plan,
     /// Whether it is a loop itself, or runs at most once.
     pub repeats: bool,

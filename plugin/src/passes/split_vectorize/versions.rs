@@ -1,11 +1,12 @@
 //! Values from outside a loop that decide whether it can be vectorized, so that it is worth a
 //! version for each of their usual values.
 
-use super::lift::Version;
+use super::lift::{Lifted, Version};
 use itertools::Itertools;
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Value};
 use rvtti_ffi::pass::PassContext;
+use rvtti_lanes::Carried;
 
 fn is_from_outside(value: Value, cycle: Loop) -> bool {
     !value.is_constant() && value.block().is_none_or(|block| !cycle.contains(block))
@@ -28,6 +29,13 @@ pub fn of_switch<'ir>(cycle: Loop<'ir>, context: &PassContext) -> Vec<Version<'i
     };
     let sides = [(0, 1), (1, 0)].into_iter().filter(|side| has_work(side.0));
     sides.map(|(_, truth)| Version { rows: None, fixed: vec![(condition, truth)] }).collect()
+}
+
+/// A version for each likely size of the pixels or frames that a loop like `one` steps through.
+pub fn of_record_size<'ir>(one: &Lifted<'ir>, carried: &[Carried]) -> Vec<Version<'ir>> {
+    let Some((input, fields @ 2..=4)) = one.region.record_size(carried) else { return Vec::new() };
+    let sizes = fields as u64..=fields.next_power_of_two() as u64;
+    sizes.map(|size| Version { rows: None, fixed: vec![(one.inputs[input].value, size)] }).collect()
 }
 
 /// Whether an instruction copies or fills memory.

@@ -3,12 +3,12 @@
 mod guard;
 mod idioms;
 
-use super::DONE;
 use super::lift::Lifted;
-use super::operations::{FLOAT_PREDICATES, action_of, int_predicate, type_of};
+use super::operations::{FLOAT_PREDICATES, action_of, int_predicate, type_of, widened_mask};
+use super::{DONE, gates};
 use itertools::Itertools;
 use rvtti_ffi::costs::Action;
-use rvtti_ffi::ir::{Block, Builder, Context, Opcode, Type, Value};
+use rvtti_ffi::ir::{Block, Builder, Context, Function, Opcode, Type, Value};
 use rvtti_lanes::target::Family;
 use rvtti_lanes::{Elem, Inst, LaneOp, Op, Program, Ty, Val};
 
@@ -16,6 +16,7 @@ use rvtti_lanes::{Elem, Inst, LaneOp, Op, Program, Ty, Val};
 pub struct Emitter<'a, 'ir> {
     pub builder: Builder<'ir>,
     lifted: &'a Lifted<'ir>,
+    function: Function<'ir>,
     types: Context<'ir>,
     family: Family,
 }
@@ -24,7 +25,8 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
     pub fn new(block: Block<'ir>, lifted: &'a Lifted<'ir>, family: Family) -> Self {
         let builder = Builder::at_end(block);
         builder.locate_at(lifted.origins[0]);
-        Self { builder, lifted, types: block.function().module().context(), family }
+        let function = block.function();
+        Self { builder, lifted, function, types: function.module().context(), family }
     }
 
     pub fn ty(&self, ty: Ty) -> Type<'ir> {
@@ -115,6 +117,15 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
                     .collect_vec();
                 if inst.ty.is_vector() { Value::constant_vector(&lanes) } else { lanes[0] }
             }
+            (Op::Load { .. }, &[pointer, gate]) if gate.ty().as_vector().is_none() => {
+                let load =
+                    builder.load(ty, gates::source(builder, self.function, gate, pointer), 1);
+                load.mark(DONE);
+                builder.freeze(load)
+            }
+            (Op::Store { .. }, &[pointer, value, gate]) if gate.ty().as_vector().is_none() => {
+                gates::store(builder, self.function, gate, value, pointer)
+            }
             (&Op::Load { align }, &[pointer, mask]) => {
                 let load =
                     builder.call_intrinsic("llvm.masked.load", ty, &[pointer, mask, ty.poison()]);
@@ -169,6 +180,17 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             (LaneOp::Abs, _, &[a]) => {
                 builder.call_intrinsic("llvm.abs", a.ty(), &[a, self.ty(Elem::I1.times(1)).zero()])
             }
+            // The back end takes a whole division for undefined if it can move a shuffle's unused
+            // lanes to the divisor.
+            (
+                LaneOp::UDiv | LaneOp::SDiv | LaneOp::URem | LaneOp::SRem,
+                Some(Action::Opcode(opcode)),
+                &[a, b],
+            ) if ty.is_vector() => {
+                let [a, b] =
+                    [a, b].map(|side| if side.is_constant() { side } else { builder.freeze(side) });
+                builder.binary(opcode, a, b)
+            }
             (_, Some(Action::Opcode(opcode)), &[a]) => builder.cast(opcode, a, self.ty(ty)),
             (_, Some(Action::Opcode(opcode)), _) => builder.binary(opcode, args[0], args[1]),
             (_, Some(Action::Intrinsic(name, _)), _) => {
@@ -208,14 +230,10 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             ),
         };
         let wide = sources.iter().map(widen).collect_vec();
-        let first = length(sources[0]);
-        let mask = mask.iter().map(|pick| {
-            pick.map_or(-1, |lane| if lane < first { lane } else { lane - first + longest } as i32)
-        });
         builder.shuffle(
             wide[0],
             wide.get(1).copied().unwrap_or(wide[0].ty().poison()),
-            &mask.collect_vec(),
+            &widened_mask(mask, length(sources[0]), longest),
         )
     }
 }

@@ -90,7 +90,9 @@ impl<'ir> Vectorizer<'_, 'ir> {
         lifted.region.unrecorded_slots = OVERHEAD * trips as f32;
         let firsts = shape.streams.iter().map(|stream| stream.loads[0].value).collect_vec();
         lifted.classes = firsts.iter().map(|&load| class_of(load)).collect();
-        let plan = self.plan(&lifted, Some(&[])).inspect_err(|&why| self.report(firsts[0], why));
+        let plan = self
+            .plan(&lifted, rvtti_lanes::Role::Loop(&[]))
+            .inspect_err(|&why| self.report(firsts[0], why));
         let plan = plan.ok().filter(|plan| plan.guard.is_none())?;
         self.confirms(&lifted, &plan, firsts[0]).then_some(Vectors { trips, lifted, plan })
     }

@@ -7,12 +7,13 @@
 
 use super::super::Vectorizer;
 use super::super::ahead::ReadAhead;
+use super::super::operations::operation_of;
 use super::code::{Code, seal};
 use super::shape::Stream;
-use super::{Done, Role, Shape, Vectors};
+use super::{Done, Exit, Role, Shape, Vectors};
 use itertools::Itertools;
 use rvtti_ffi::ir::{Builder, Opcode, Value};
-use rvtti_lanes::Op;
+use rvtti_lanes::{IntTest, LaneOp, Op};
 
 /// Most searches are short, so this many trips are copied ahead of any other work.
 const FIRST_TRIPS: usize = 3;
@@ -44,6 +45,23 @@ fn is_dense(stream: &Stream) -> bool {
     2 * stream.loads.iter().map(|load| load.size).sum::<i64>() >= stream.step.abs()
 }
 
+/// Whether an inner loop runs on to a sentinel, for as long as elements are in order with some other
+/// value. Sorts do that, for two trips or so.
+fn is_part_of_sort(shape: &Shape) -> bool {
+    let orders = |exit: &Exit| {
+        let test = exit.test.and_then(|test| operation_of(test.0));
+        test.is_some_and(|(op, sides)| {
+            let is_order = matches!(
+                op,
+                LaneOp::FCmp(_)
+                    | LaneOp::ICmp(IntTest::Slt | IntTest::Sle | IntTest::Ult | IntTest::Ule)
+            );
+            is_order && !sides.iter().any(|side| side.is_constant())
+        })
+    };
+    !shape.is_counted && shape.cycle.parent().is_some() && shape.exits.iter().all(orders)
+}
+
 struct Search<'ir> {
     narrow: Vectors<'ir>,
     /// A whole register, if that is more.
@@ -58,6 +76,7 @@ impl<'ir> Vectorizer<'_, 'ir> {
         let is_search = shape.stores.is_empty()
             && !shape.exits.is_empty()
             && shape.phis_that(Role::Other).next().is_none()
+            && !is_part_of_sort(shape)
             && shape.streams.iter().all(|stream| is_anchored(stream) && is_dense(stream));
         let ahead = is_search.then(|| ReadAhead::new(&self.machine))??;
         let page = ahead.page;

@@ -43,16 +43,10 @@ impl<'ir> Lifter<'_, 'ir> {
         let (base, distance) = self.out.region.base_of(pointer)?;
         let table =
             self.bases.get(&base).filter(|base| base.is_global_variable() && !elem.is_pointer());
-        let bytes =
-            table.and_then(|table| table.constant_bytes(distance?.try_into().ok()?, elem.bytes()));
-        if let Some(mut bytes) = bytes {
-            if self.module.is_little_endian() {
-                bytes.reverse();
-            }
-            return Some(self.out.region.constant(
-                elem,
-                bytes.into_iter().fold(0, |bits, byte| bits << 8 | u64::from(byte)),
-            ));
+        if let Some(bits) =
+            table.and_then(|&table| self.constant_at(table, distance?.try_into().ok()?, elem))
+        {
+            return Some(self.out.region.constant(elem, bits));
         }
         self.out.loads_ahead |= self.when.is_some();
         let val = self.out.region.load(
@@ -76,9 +70,20 @@ impl<'ir> Lifter<'_, 'ir> {
     pub(super) fn load(&mut self, load: Value<'ir>, ty: Ty) -> Option<Lanes> {
         let pointer = self.scalar(load.operand(0)).filter(|_| load.is_simple_access())?;
         let access = self.access(load, pointer, load.alignment())?;
+        if let Some(entry) = (!ty.is_vector()).then(|| self.look_up(load, ty.elem)).flatten() {
+            return Some([entry].into_iter().collect());
+        }
         (0..ty.lanes)
             .map(|lane| self.read(load, ty.elem, pointer, lane * ty.elem.bytes(), access))
             .collect()
+    }
+
+    /// What `load` would give `distance` bytes from its own address.
+    pub(super) fn load_near(&mut self, load: Value<'ir>, distance: i64) -> Option<Val> {
+        let own = self.scalar(load.operand(0))?;
+        let pointer = self.displaced(own, distance);
+        let access = self.access(load, pointer, 1)?;
+        self.read(load, self.ty(load)?.elem, pointer, 0, access)
     }
 
     pub(super) fn store(&mut self, store: Value<'ir>) -> Option<()> {

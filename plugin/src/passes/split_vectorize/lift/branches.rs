@@ -1,6 +1,9 @@
 //! If-conversion: both sides of a branch run, each under its condition.
 
+use super::walk::Next;
 use super::{Lanes, Lifter};
+use itertools::Itertools;
+use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Opcode, Value};
 use rvtti_lanes::{Elem, Hints, LaneOp, Val};
 
@@ -34,6 +37,33 @@ pub fn is_call(instruction: Value) -> bool {
         && instruction.intrinsic().is_none()
 }
 
+/// The stores at the start of a block whose address depends on the way in, with their address
+/// arithmetic. LLVM moves the last stores of two sides there even if they go to different places.
+fn sunk_stores(block: Block<'_>) -> Vec<Value<'_>> {
+    let is_only_for = |value: Value, user: Value| value.users().all(|own| own == user);
+    let is_own_phi = |value: Value, user| {
+        value.opcode() == Some(Opcode::LLVMPHI)
+            && value.block() == Some(block)
+            && is_only_for(value, user)
+    };
+    let (mut sunk, mut rest) = (Vec::new(), block.instructions().skip(block.phis().count()));
+    loop {
+        let is_address = |step: &Value| step.opcode() == Some(Opcode::LLVMGetElementPtr);
+        let steps = rest.by_ref().take_while_inclusive(is_address).collect_vec();
+        let is_sunk = steps.last().is_some_and(|store| store.opcode() == Some(Opcode::LLVMStore))
+            && steps.iter().tuple_windows().all(|(&address, &user)| is_only_for(address, user))
+            && steps.iter().any(|&step| {
+                step.operands()
+                    .skip(usize::from(!is_address(&step)))
+                    .any(|part| is_own_phi(part, step))
+            });
+        if !is_sunk {
+            return sunk;
+        }
+        sunk.extend(steps);
+    }
+}
+
 impl<'ir> Lifter<'_, 'ir> {
     pub(super) fn not(&mut self, condition: Val) -> Val {
         let truth = self.out.region.constant(Elem::I1, 1);
@@ -57,27 +87,52 @@ impl<'ir> Lifter<'_, 'ir> {
         })
     }
 
-    /// Runs all of a block between its `phi`s and its terminator.
+    /// The first instruction of a block that has just been entered which has yet to run.
+    pub(super) fn body_start(&mut self, block: Block<'ir>) -> Option<Value<'ir>> {
+        block.instructions().nth(block.phis().count() + std::mem::take(&mut self.run_early))
+    }
+
+    /// Runs the rest of a block that has just been entered, up to its terminator.
     pub(super) fn run_body(&mut self, block: Block<'ir>) -> Option<()> {
         let terminator = block.terminator();
-        let body = block.instructions().skip(block.phis().count());
+        let body = std::iter::successors(self.body_start(block), |last| last.next());
         body.take_while(|&instruction| instruction != terminator)
             .try_for_each(|instruction| self.run(instruction))
     }
 
-    /// The blocks from `head` up to `join`, each after those that lead to it.
+    /// The loop that `block` starts, unless that is `around`.
+    fn loop_at(&self, block: Block<'ir>, around: Option<Loop<'ir>>) -> Option<Loop<'ir>> {
+        self.context
+            .loop_of(block)
+            .filter(|&inner| inner.header() == block && Some(inner) != around)
+    }
+
+    /// The blocks from `head` up to `join`, each after those that lead to it. An inner loop counts
+    /// as its header.
     fn blocks_between(&self, head: Block<'ir>, join: Block<'ir>) -> Option<Vec<Block<'ir>>> {
         let cycle = self.context.loop_of(head);
         let (mut order, mut path) = (Vec::new(), vec![head]);
         while let Some(&block) = path.last() {
-            let Some(next) = block.successors().find(|next| *next != join && !order.contains(next))
-            else {
+            let is_new = |next: &Block<'ir>| *next != join && !order.contains(next);
+            let next = match self.loop_at(block, cycle) {
+                Some(inner) => inner
+                    .blocks()
+                    .flat_map(Block::successors)
+                    .find(|next| !inner.contains(*next) && is_new(next)),
+                None => block.successors().find(is_new),
+            };
+            let Some(next) = next else {
                 order.extend(path.pop());
                 continue;
             };
-            let is_plain =
-                self.context.loop_of(next) == cycle && self.context.dominates(head, next);
-            if !is_plain || path.contains(&next) || order.len() + path.len() > MOST_BLOCKS {
+            let is_plain = match self.loop_at(next, cycle) {
+                Some(inner) => {
+                    inner.parent() == cycle && cycle.is_some() && self.may_unroll(inner, cycle)
+                }
+                None => self.context.loop_of(next) == cycle,
+            };
+            let is_own = self.context.dominates(head, next) && !path.contains(&next);
+            if !is_plain || !is_own || order.len() + path.len() > MOST_BLOCKS {
                 return None;
             }
             path.push(next);
@@ -91,8 +146,11 @@ impl<'ir> Lifter<'_, 'ir> {
         let blocks = self.blocks_between(head, join)?;
         let condition = self.scalar(head.terminator().branch_condition()?)?;
         // A branch on arguments alone is predicted well, and doing both sides would waste one.
-        let accesses =
-            |block: &Block| block.instructions().any(|instruction| instruction.is_simple_access());
+        let (around, outer) = (self.context.loop_of(head), self.when);
+        let accesses = |&block: &Block<'ir>| {
+            self.loop_at(block, around).is_some()
+                || block.instructions().any(|instruction| instruction.is_simple_access())
+        };
         if !self.out.region.depends_on_memory(condition) && blocks[1..].iter().any(accesses) {
             return None;
         }
@@ -107,11 +165,31 @@ impl<'ir> Lifter<'_, 'ir> {
                 .try_fold(first.when, |when, edge| self.select(edge.when, truth, when))?;
             self.merge(block, &entries)?;
             self.when = Some(when);
-            self.run_body(block)?;
-            self.leave(block, &mut edges)?;
+            if let Some(inner) = self.loop_at(block, around) {
+                let (from, to) = self.run_loop(inner)?;
+                edges.push(Edge { from, to, when });
+            } else {
+                self.run_body(block)?;
+                self.leave(block, &mut edges)?;
+            }
         }
-        self.when = None;
-        self.merge(join, &edges.iter().filter(|edge| edge.to == join).collect::<Vec<_>>())
+        self.merge(join, &edges.iter().filter(|edge| edge.to == join).collect::<Vec<_>>())?;
+        self.when = outer;
+        Some(())
+    }
+
+    /// Runs all trips of a loop whose `phi`s have their first values. Gives the edge that leaves it.
+    fn run_loop(&mut self, cycle: Loop<'ir>) -> Option<(Block<'ir>, Block<'ir>)> {
+        let mut block = cycle.header();
+        loop {
+            self.run_body(block)?;
+            match self.next(block)? {
+                Next::Edge(to) if !cycle.contains(to) => {
+                    return self.passed(block.terminator()).map(|()| (block, to));
+                }
+                next => block = self.go(block, next)?,
+            }
+        }
     }
 
     /// Adds the edges out of `block` that may be taken.
@@ -134,7 +212,18 @@ impl<'ir> Lifter<'_, 'ir> {
     }
 
     fn merge(&mut self, block: Block<'ir>, entries: &[&Edge<'ir>]) -> Option<()> {
+        let sunk =
+            if self.loop_at(block, None).is_some() { Vec::new() } else { sunk_stores(block) };
+        for edge in entries.iter().filter(|_| !sunk.is_empty()) {
+            self.when = Some(edge.when);
+            self.take_edge(edge.from, block)?;
+            sunk.iter().try_for_each(|&instruction| self.run(instruction))?;
+        }
+        self.run_early = sunk.len();
         let mut chosen = |phi: Value<'ir>| {
+            if !sunk.is_empty() && phi.users().all(|user| sunk.contains(&user)) {
+                return self.lanes(phi);
+            }
             let (last, others) = entries.split_last()?;
             others.iter().rev().try_fold(
                 self.lanes(phi.incoming_from(last.from)?)?,

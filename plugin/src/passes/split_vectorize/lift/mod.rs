@@ -4,6 +4,8 @@ mod accesses;
 mod branches;
 mod remainders;
 mod slice;
+mod tables;
+mod trails;
 mod trips;
 mod values;
 mod walk;
@@ -12,14 +14,14 @@ pub use branches::{is_call, is_dead_end};
 pub use slice::Slicer;
 pub use trips::{Rows, Version, lift_trips};
 pub use values::locate;
-pub use walk::{Reach, lift_blocks};
+pub use walk::{MOST_UNROLLED_TRIPS, Reach, Walked, lift_blocks};
 
 use super::ahead::ReadAhead;
 use rustc_hash::{FxHashMap, FxHashSet};
 use rvtti_ffi::ir::{Block, FastMath, Function, Module, Opcode, Value};
 use rvtti_ffi::pass::PassContext;
 use rvtti_ffi::scratch::End;
-use rvtti_lanes::{Region, Val};
+use rvtti_lanes::{Elem, Region, Val};
 use smallvec::SmallVec;
 
 /// The lanes of a value; one for a scalar.
@@ -69,8 +71,6 @@ pub struct Lifted<'ir> {
     pub speculates: bool,
     /// Whether it loads what the source only loads under a condition.
     pub loads_ahead: bool,
-    /// Whether it only does trips that a loop's main step leaves over.
-    pub is_tail: bool,
     /// How it reads what may lie outside an object, if it does.
     pub ahead: Option<ReadAhead>,
     /// The alias scopes that start anew in the region.
@@ -91,8 +91,12 @@ struct Lifter<'a, 'ir> {
     bases: FxHashMap<Val, Value<'ir>>,
     class_keys: Vec<(Value<'ir>, [Option<Value<'ir>>; 3])>,
     fixed: Vec<Fixed<'ir>>,
+    /// The tables that were looked at, as entries of some type.
+    curves: FxHashMap<(Value<'ir>, Elem), Option<tables::Curve>>,
     /// The condition under which the current block runs.
     when: Option<Val>,
+    /// How many instructions of the block that is being entered have run on the ways into it.
+    run_early: usize,
     /// Whether the back end may approximate a division that has no fast-math flags.
     estimates_quotients: bool,
     steps: usize,
@@ -122,7 +126,6 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             fast_math: FastMath::ALL,
             speculates: false,
             loads_ahead: false,
-            is_tail: false,
             ahead: None,
             scopes: Vec::new(),
         };
@@ -137,7 +140,9 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             bases,
             class_keys,
             fixed: Vec::new(),
+            curves: FxHashMap::default(),
             when: None,
+            run_early: 0,
             estimates_quotients: function.string_attribute("unsafe-fp-math") == Some("true"),
             steps: 0,
             most_steps: MOST_STEPS,

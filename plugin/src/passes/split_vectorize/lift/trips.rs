@@ -13,6 +13,9 @@ use smallvec::smallvec;
 /// A carried value that is this close to the loads of the trip before has the range that they give.
 const LOOK_FOR_LOADS: u32 = 4;
 
+/// The most accesses that several trips put side by side.
+const LONGEST_RUN: usize = 64;
+
 /// What a version of a loop takes for granted.
 #[derive(Clone, Default)]
 pub struct Version<'ir> {
@@ -121,6 +124,7 @@ pub fn lift_trips<'ir>(
     let carried = (0..phis.len()).map(|index| Carried { input: index, output: index }).collect();
     lifter.set_phis(header, phis)?;
     lifter.tie_followers(header, latch);
+    lifter.reload_trails(cycle, latch)?;
     let (mut block, mut done, mut columns) = (header, 0, 0);
     loop {
         lifter.run_body(block)?;
@@ -155,11 +159,11 @@ pub fn lift_trips<'ir>(
     header.phis().try_for_each(|phi| lifter.add_output(phi.incoming_from(latch)?))?;
     lifter.discard_locals(true);
     // One trip only shows what the loop is like; more of them will make the runs longer.
-    let can_do = |elem, count| {
-        vectorizer
-            .machine
-            .can_do_by_lane(elem, if trips == 1 && rows.is_none() { usize::MAX } else { count })
+    let is_sample = trips == 1 && rows.is_none();
+    let can_mask = |elem, count| {
+        vectorizer.machine.isa().masks(elem, if is_sample { LONGEST_RUN } else { count })
     };
-    let is_safe = lifter.out.region.first_needing_branch(can_do).is_none();
+    // Gates cost the same however seldom a condition holds, which a long loop could not bear.
+    let is_safe = lifter.out.region.first_needing_branch(can_mask, false).is_none();
     is_safe.then_some((lifter.out, carried))
 }

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 /// How many levels of arithmetic ahead of the region are looked through, so that addresses and
 /// weights that were computed there still show how they relate.
-const LOOK_BACK: u32 = 5;
+pub(super) const LOOK_BACK: u32 = 5;
 
 /// Wider vectors were written by hand or made by a vectorizer, and are left alone.
 const WIDEST_LOADED_VECTOR: usize = 8;

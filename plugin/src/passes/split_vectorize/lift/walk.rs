@@ -2,7 +2,7 @@
 
 use super::super::Vectorizer;
 use super::branches::{is_call, is_dead_end};
-use super::{Lifted, Lifter};
+use super::{Fixed, Lifted, Lifter, locate};
 use rvtti_ffi::flow::Loop;
 use rvtti_ffi::ir::{Block, Opcode, Value};
 use rvtti_ffi::scratch::End;
@@ -12,10 +12,10 @@ use rvtti_lanes::Val;
 /// it fills a local array: that only pays if the array then stays in registers.
 const MOST_UNROLLED: usize = 1400;
 /// The same for a loop with no other inside it.
-const MOST_UNROLLED_TRIPS: u32 = 64;
+pub const MOST_UNROLLED_TRIPS: u32 = 64;
 
-/// A loop this short with branches in it may run twice as many: it is one vector step anyway.
-const LONGEST_ROW: u32 = 16;
+/// A nest this short with branches in it may run twice as many: it is one vector step anyway.
+const LONGEST_ROW: usize = 32;
 /// The most instructions that a region shares with the other side of a branch.
 const MOST_SHARED: usize = 24;
 /// Each walk past a branch that has to stay is wasted. Once a function has wasted this many values,
@@ -134,18 +134,18 @@ impl<'ir> Lifter<'_, 'ir> {
             .blocks()
             .map(|block| runs(block).saturating_mul(block.instructions().count()))
             .fold(0, usize::saturating_add);
-        let touches_local = |instruction: Value| {
-            let pointer =
-                instruction.is_simple_access().then(|| instruction.operands().last()).flatten();
-            let is_gep = |pointer: &Value| pointer.opcode() == Some(Opcode::LLVMGetElementPtr);
-            let chain = std::iter::successors(pointer, |pointer| {
-                is_gep(pointer).then(|| pointer.operand(0))
-            });
-            chain.last().is_some_and(|base| base.stack_object_size().is_some())
+        let touches_local = |instruction: Value<'ir>| {
+            let pointer = instruction.operands().last().filter(|_| instruction.is_simple_access());
+            pointer
+                .is_some_and(|pointer| locate(pointer, self.module).0.stack_object_size().is_some())
         };
         let has_local = || cycle.blocks().flat_map(Block::instructions).any(touches_local);
-        let is_innermost = cycle.blocks().all(|block| context.loop_of(block) == Some(cycle));
-        let is_one_row = trips <= LONGEST_ROW && is_innermost && cycle.blocks().count() > 1;
+        let has_branch = |block: Block<'ir>| {
+            let own = context.loop_of(block);
+            block.successors().filter(|&next| context.loop_of(next) == own).count() == 2
+        };
+        let is_one_row = cycle.blocks().any(has_branch)
+            && cycle.blocks().all(|block| runs(block) <= LONGEST_ROW);
         let most = if is_one_row { 2 * MOST_UNROLLED } else { MOST_UNROLLED };
         trips <= MOST_UNROLLED_TRIPS && (steps <= most || steps <= super::MOST_STEPS && has_local())
     }
@@ -229,19 +229,29 @@ impl<'ir> Walk<'_, 'ir> {
                 return None;
             }
             block = self.lifter.go(block, next)?;
-            position = block.instructions().nth(block.phis().count())?;
+            position = self.lifter.body_start(block)?;
         }
     }
 }
 
-/// Lifts from `first` on. Gives where the region ends, and the region if it is worth a look.
+/// Where a region ends, its blocks, and the region if it is worth a look.
+pub struct Walked<'ir> {
+    pub end: End<'ir>,
+    pub blocks: Vec<Block<'ir>>,
+    pub lifted: Option<Lifted<'ir>>,
+    /// A stride that may be 1 instead of the one that the region takes for 1.
+    pub other_stride: Option<Fixed<'ir>>,
+}
+
+/// Lifts from `first` on. If no stride is given as 1, it looks for one that often is.
 pub fn lift_blocks<'ir>(
     vectorizer: &Vectorizer<'_, 'ir>,
     first: Value<'ir>,
     reach: Reach,
-) -> (End<'ir>, Vec<Block<'ir>>, Option<Lifted<'ir>>) {
+    mut unit_stride: Option<Fixed<'ir>>,
+) -> Walked<'ir> {
     let (context, start) = (vectorizer.context, first.block().expect("an instruction"));
-    let (mut limit, mut unit_stride) = (None, None);
+    let (mut limit, mut other_stride) = (None, None);
     loop {
         let (mut lifter, wasted) =
             (Lifter::new(vectorizer.function, context), vectorizer.wasted.get());
@@ -261,14 +271,15 @@ pub fn lift_blocks<'ir>(
         walk.run(first);
         let Walk { lifter, stops, .. } = walk;
         let region = &lifter.out.region;
-        if let Some(stride) =
-            region.stride_along().filter(|_| limit.is_none() && unit_stride.is_none())
+        if let Some(strides) =
+            (limit.is_none() && unit_stride.is_none()).then(|| region.strides()).flatten()
         {
-            unit_stride = Some((lifter.out.inputs[stride].value, 1));
+            [unit_stride, other_stride] =
+                strides.map(|stride| Some((lifter.out.inputs[stride].value, 1)));
             continue;
         }
         let unsafe_from = region
-            .first_needing_branch(|elem, count| vectorizer.machine.can_do_by_lane(elem, count));
+            .first_needing_branch(|elem, count| vectorizer.machine.isa().masks(elem, count), true);
         let Stop { end, time } = *stops
             .iter()
             .rfind(|stop| unsafe_from.is_none_or(|from| stop.time <= from))
@@ -295,7 +306,7 @@ pub fn lift_blocks<'ir>(
                 lifted.ahead = vectorizer.machine.reads_ahead();
                 lifted.ahead.inspect(|ahead| lifted.region.read_within_pages(ahead.page));
             }
-            return (end, blocks, lifted);
+            return Walked { end, blocks, lifted, other_stride };
         }
         limit = Some(end);
     }
