@@ -2,6 +2,7 @@
 
 use rvtti_ffi::costs::Action;
 use rvtti_ffi::ir::{Context, FloatPredicate, IntPredicate, Module, Opcode, Type, TypeKind, Value};
+use rvtti_lanes::target::Family;
 use rvtti_lanes::{Elem, IntTest, LaneOp, Ty};
 use smallvec::SmallVec;
 
@@ -140,6 +141,21 @@ pub fn operation_of(instruction: Value<'_>) -> Option<(LaneOp, SmallVec<[Value<'
         opcode => ACTIONS.iter().find(|entry| entry.1 == Action::Opcode(opcode))?.0,
     };
     Some((op, operands))
+}
+
+/// Whether a running minimum or maximum starts at a floating-point zero, on a target where that is
+/// unsafe to unroll: LLVM makes `fmaxnm` or its like of a choice against a constant zero.
+pub fn may_lose_its_sign(phi: Value, family: Family) -> bool {
+    fn starts_at_zero(phi: Value, depth: u32) -> bool {
+        let is_zero = |start: Value| {
+            matches!(start.float_bits(), Some(0 | 0x8000_0000 | 0x8000_0000_0000_0000))
+        };
+        phi.opcode() == Some(Opcode::LLVMPHI)
+            && phi
+                .incoming()
+                .any(|(start, _)| is_zero(start) || depth > 0 && starts_at_zero(start, depth - 1))
+    }
+    family != Family::X86 && starts_at_zero(phi, 3)
 }
 
 /// A mask for operands that were both widened to `lanes` lanes, of which the first had `first`.

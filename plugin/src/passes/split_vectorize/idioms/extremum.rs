@@ -5,14 +5,13 @@
 //! of the source's trip then runs for the winner alone.
 
 use super::super::Vectorizer;
-use super::super::operations::{FLOAT_PREDICATES, int_predicate, ty_of};
+use super::super::operations::{FLOAT_PREDICATES, int_predicate, may_lose_its_sign, ty_of};
 use super::code::Code;
 use super::contest::{Contest, Order};
 use super::masks::lanes_of;
 use super::{Done, Shape, Vectors};
 use itertools::Itertools;
 use rvtti_ffi::ir::{FloatPredicate, IntPredicate, Opcode, Value};
-use rvtti_lanes::target::Family;
 use rvtti_lanes::{Elem, IntTest};
 
 /// The most registers, and the most trips, in a group.
@@ -116,12 +115,8 @@ impl<'ir> Vectorizer<'_, 'ir> {
             && shape.stores.is_empty()
             && !shape.has_trails()
             && shape.streams.iter().all(|stream| stream.is_sure());
-        // For AArch64, LLVM makes `fmaxnm` of a trip that compares with a constant zero, and so
-        // loses its sign.
-        let starts = shape.cycle.header().phis().flat_map(Value::incoming);
-        let mut floats = starts.filter_map(|start| start.0.float_bits());
-        let loses_a_sign = self.machine.family == Family::AArch64
-            && floats.any(|bits| matches!(bits, 0 | 0x8000_0000 | 0x8000_0000_0000_0000));
+        let loses_a_sign =
+            shape.cycle.header().phis().any(|phi| may_lose_its_sign(phi, self.machine.family));
         let contests = (is_plain && !loses_a_sign).then(|| Contest::of_loop(shape))??;
         let checks = shape.exits.iter().map(|&exit| {
             let (index, length) = shape.bounds_check(exit)?;

@@ -16,11 +16,13 @@ pub use trips::{Rows, Version, lift_trips};
 pub use values::locate;
 pub use walk::{MOST_UNROLLED_TRIPS, Reach, Walked, lift_blocks};
 
+use super::Vectorizer;
 use super::ahead::ReadAhead;
 use rustc_hash::{FxHashMap, FxHashSet};
-use rvtti_ffi::ir::{Block, FastMath, Function, Module, Opcode, Value};
+use rvtti_ffi::ir::{Block, FastMath, Module, Opcode, Value};
 use rvtti_ffi::pass::PassContext;
 use rvtti_ffi::scratch::End;
+use rvtti_lanes::target::Family;
 use rvtti_lanes::{Elem, Region, Val};
 use smallvec::SmallVec;
 
@@ -97,6 +99,7 @@ struct Lifter<'a, 'ir> {
     when: Option<Val>,
     /// How many instructions of the block that is being entered have run on the ways into it.
     run_early: usize,
+    family: Family,
     /// Whether the back end may approximate a division that has no fast-math flags.
     estimates_quotients: bool,
     steps: usize,
@@ -107,7 +110,8 @@ struct Lifter<'a, 'ir> {
 const MOST_STEPS: usize = 9000;
 
 impl<'a, 'ir> Lifter<'a, 'ir> {
-    fn new(function: Function<'ir>, context: &'a PassContext) -> Self {
+    fn new(vectorizer: &Vectorizer<'a, 'ir>) -> Self {
+        let (function, context) = (vectorizer.function, vectorizer.context);
         let module = function.module();
         let (inputs, outputs, origins, classes, blocks, accesses, born, dead, locals) =
             Default::default();
@@ -143,6 +147,7 @@ impl<'a, 'ir> Lifter<'a, 'ir> {
             curves: FxHashMap::default(),
             when: None,
             run_early: 0,
+            family: vectorizer.machine.family,
             estimates_quotients: function.string_attribute("unsafe-fp-math") == Some("true"),
             steps: 0,
             most_steps: MOST_STEPS,

@@ -22,7 +22,7 @@ pub struct Slicer<'a, 'ir> {
 
 impl<'a, 'ir> Slicer<'a, 'ir> {
     pub fn new(vectorizer: &Vectorizer<'a, 'ir>, shape: &'a Shape<'ir>) -> Option<Self> {
-        let mut lifter = Lifter::new(vectorizer.function, vectorizer.context);
+        let mut lifter = Lifter::new(vectorizer);
         let nowhere = lifter.module.context().pointer().poison();
         let inputs =
             shape.streams.iter().map(|_| nowhere).chain(shape.phis.iter().map(|phi| phi.0));

@@ -111,8 +111,7 @@ pub fn lift_trips<'ir>(
     trips: usize,
     version: &Version<'ir>,
 ) -> Option<(Lifted<'ir>, Vec<Carried>)> {
-    let (mut lifter, header) =
-        (Lifter::new(vectorizer.function, vectorizer.context), cycle.header());
+    let (mut lifter, header) = (Lifter::new(vectorizer), cycle.header());
     let rows = version.rows;
     lifter.fixed.clone_from(&version.fixed);
     let phis = header.phis().map(|phi| {

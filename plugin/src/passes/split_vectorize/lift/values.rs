@@ -1,6 +1,6 @@
 //! The values of instructions, constants and inputs.
 
-use super::super::operations::{operation_of, ty_of};
+use super::super::operations::{may_lose_its_sign, operation_of, ty_of};
 use super::{Input, Lanes, Lifter};
 use itertools::Itertools;
 use rvtti_ffi::ir::{FastMath, Module, Opcode, Value};
@@ -211,7 +211,16 @@ impl<'ir> Lifter<'_, 'ir> {
             return Some(result);
         }
         match op {
-            LaneOp::Select => return self.select(args[0], args[1], args[2]),
+            LaneOp::Select => {
+                let is_compared = |side: Value<'ir>| {
+                    operands[0].opcode() == Some(Opcode::LLVMFCmp)
+                        && operands[0].operands().any(|own| own == side)
+                };
+                let is_unsafe = operands[1..]
+                    .iter()
+                    .any(|&side| is_compared(side) && may_lose_its_sign(side, self.family));
+                return (!is_unsafe).then(|| self.select(args[0], args[1], args[2]))?;
+            }
             // Whether a division traps must not come to depend on a branch that is gone.
             LaneOp::UDiv | LaneOp::SDiv | LaneOp::URem | LaneOp::SRem
                 if self.when.is_some()

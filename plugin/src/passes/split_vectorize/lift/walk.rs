@@ -253,8 +253,7 @@ pub fn lift_blocks<'ir>(
     let (context, start) = (vectorizer.context, first.block().expect("an instruction"));
     let (mut limit, mut other_stride) = (None, None);
     loop {
-        let (mut lifter, wasted) =
-            (Lifter::new(vectorizer.function, context), vectorizer.wasted.get());
+        let (mut lifter, wasted) = (Lifter::new(vectorizer), vectorizer.wasted.get());
         if wasted > MOST_WASTED && limit.is_none() {
             lifter.most_steps = SHORT_WALK;
         }
